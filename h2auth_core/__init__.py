@@ -1,0 +1,1 @@
+"""Verify a delivery drone by the sound of its rotors."""

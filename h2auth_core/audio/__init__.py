@@ -1,0 +1,1 @@
+"""Recordings, decoding and live microphones."""
