@@ -1,0 +1,1 @@
+"""The checks on a pair of recordings, and the judge that combines them."""

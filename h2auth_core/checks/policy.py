@@ -1,0 +1,58 @@
+"""A judge's own configuration. Nothing that a peer sends changes it."""
+
+from dataclasses import dataclass
+
+from ..errors import H2AuthError
+
+MAX_LATENCY_S = 2.0
+"""How far a doorbell's stream may run behind the air."""
+MIN_SLACK_S = 0.5
+"""A narrower search has too few wrong lags to score the right one against."""
+MAX_SLACK_S = 10.0
+
+
+@dataclass(frozen=True)
+class Policy:
+    """Which checks must pass, how far the lag is searched, and whether a mismatch is final."""
+
+    required: frozenset[str] = frozenset({"match", "rotors"})
+    """These checks must be assessed. A check that fails refuses the pair, required or not."""
+    slack_s: float = MIN_SLACK_S
+    """How far the shorter recording may reach past either end of the longer one."""
+    final: bool = True
+    """Whether a mismatch is `rejected`. Otherwise it is a `retry`, as the lag may lie further."""
+
+    def __post_init__(self) -> None:
+        if not MIN_SLACK_S <= self.slack_s <= MAX_SLACK_S:
+            raise H2AuthError(
+                f"the slack must be {MIN_SLACK_S:g} to {MAX_SLACK_S:g} s, not {self.slack_s:g}"
+            )
+
+
+DEFAULT_POLICY = Policy()
+
+
+@dataclass(frozen=True)
+class AttemptPlan:
+    """How long each side records in one attempt of a visit."""
+
+    duration_s: float
+    """The length of the drone's recording."""
+    allowance_s: float
+    """What the home records on top of that, for the latency of its stream."""
+
+
+ATTEMPTS = (
+    AttemptPlan(1.5, 0.3),
+    AttemptPlan(3.0, MAX_LATENCY_S),
+    AttemptPlan(5.0, MAX_LATENCY_S),
+)
+"""A quick attempt for a clear porch and a prompt stream, then two that cover any latency."""
+
+
+def live_policy(attempt: int, *, rotor_telemetry: bool) -> Policy:
+    """Return the policy for an attempt of a visit, counted from 0."""
+    required = DEFAULT_POLICY.required | {"level"}
+    if rotor_telemetry:
+        required |= {"motion"}
+    return Policy(required=required, final=attempt >= len(ATTEMPTS) - 1)

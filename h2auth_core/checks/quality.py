@@ -1,0 +1,55 @@
+"""Faults of the recordings themselves, which say nothing about who is at the door."""
+
+import numpy as np
+
+from ..audio.spectra import running_median, stft
+from .sound import RATE_HZ, Sound
+
+MAX_GAP_SHARE = 0.3
+"""With more of a recording missing, too few wrong lags are left to score against."""
+SILENT_GAP_SHARE = 0.9
+
+_GAP_SAMPLES = 40
+_GAP_DB = -60.0
+"""A stretch of 5 ms that lies this far below the loud parts is a gap: no live sound is so still."""
+_DAMAGED_SHARE = 0.1
+"""With more than this share of the samples clipped or missing, a mismatch proves nothing."""
+_FINE_FRAME = 2048
+_WIND_HZ = (100, 400)
+_WIND_SHARE = 0.75
+"""Rotors put their power into tones, so this much between the low ones is wind. Rumble below the
+band is left out, since it does the checks no harm."""
+_TONE_DB = 6.0
+_LEAST_TONE_SHARE = 0.004
+
+
+def gap_share(sound: Sound) -> float:
+    """Return the share of a sound that is digital silence."""
+    count = len(sound.samples) // _GAP_SAMPLES
+    spread = sound.samples[: count * _GAP_SAMPLES].reshape(count, -1).std(axis=1)
+    return float(np.mean(spread <= np.quantile(spread, 0.95) * 10 ** (_GAP_DB / 20) + 1e-6))
+
+
+def is_windy(sound: Sound) -> bool:
+    """Tell whether low rumble makes up most of a sound."""
+    power = np.mean(np.abs(stft(sound.samples, _FINE_FRAME)) ** 2, axis=0)
+    rumble = np.minimum(power, 2 * running_median(power, 11))
+    low, high = (edge_hz * _FINE_FRAME // RATE_HZ for edge_hz in _WIND_HZ)
+    return bool(rumble[low:high].sum() > _WIND_SHARE * power[low:].sum())
+
+
+def is_poor(sound: Sound) -> bool:
+    """Tell whether a sound is badly clipped, full of gaps, or holds no tones to speak of."""
+    magnitude = np.abs(sound.samples)
+    clipped_share = np.mean(magnitude > 0.8 * np.quantile(magnitude, 0.995))
+    return bool(
+        max(clipped_share / 2, gap_share(sound)) > _DAMAGED_SHARE
+        or tone_share(sound) < _LEAST_TONE_SHARE
+    )
+
+
+def tone_share(sound: Sound) -> float:
+    """Return the share of the frequencies at which a tone stands out, over a quarter second."""
+    power = np.abs(sound.spectra) ** 2
+    blocks = np.add.reduceat(power, np.arange(0, len(power) - 8, 16))
+    return float(np.mean(blocks > running_median(blocks, 15) * 10 ** (_TONE_DB / 10)))

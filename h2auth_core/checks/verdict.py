@@ -1,0 +1,83 @@
+"""What a judge concludes from one pair of recordings."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from enum import StrEnum
+
+
+class Outcome(StrEnum):
+    """The three answers. `retry` means that the judge could not tell."""
+
+    ACCEPTED = "accepted"
+    RETRY = "retry"
+    REJECTED = "rejected"
+
+
+class Reason(StrEnum):
+    """Why a verdict came out as it did."""
+
+    VERIFIED = "verified"
+    NO_MATCH = "no_match"
+    UNCLEAR = "unclear"
+    TOO_SHORT = "too_short"
+    SILENCE = "silence"
+    WIND = "wind"
+    POOR_AUDIO = "poor_audio"
+    SAME_RECORDING = "same_recording"
+    TOO_LOUD = "too_loud"
+    SECOND_DRONE = "second_drone"
+    FOREIGN_SOUND = "foreign_sound"
+    WRONG_MOTION = "wrong_motion"
+    NO_REPORT = "no_report"
+    NOT_ASSESSED = "not_assessed"
+
+    @property
+    def advice(self) -> str:
+        """What happened and what to try, for a person to read."""
+        return _ADVICE[self]
+
+
+_ADVICE = {
+    Reason.VERIFIED: "Both microphones heard the same rotors at the same moment.",
+    Reason.NO_MATCH: "The microphones did not hear the same rotors at the same moment.",
+    Reason.UNCLEAR: "The recordings are too faintly alike. Record for longer, or from closer.",
+    Reason.TOO_SHORT: "A recording is shorter than a second.",
+    Reason.SILENCE: "A recording is silent. Check that its microphone is on.",
+    Reason.WIND: "Wind drowns out the rotors. Fit a windscreen, or wait for a lull.",
+    Reason.POOR_AUDIO: (
+        "A recording is clipped, has gaps or holds no rotor tones. Lower the microphone's gain,"
+        " turn off its noise suppression, and check its network."
+    ),
+    Reason.SAME_RECORDING: "One recording is a copy of the other, not a second microphone.",
+    Reason.TOO_LOUD: "Something near the drone is about as loud as its own rotors.",
+    Reason.SECOND_DRONE: "The verifier also hears other rotors. Wait until the drone is alone.",
+    Reason.FOREIGN_SOUND: "What both microphones heard is not mainly this drone's rotors.",
+    Reason.WRONG_MOTION: "The tones at the verifier do not follow the reported rotor speeds.",
+    Reason.NO_REPORT: "The drone's report is missing, or lacks what a required check needs.",
+    Reason.NOT_ASSESSED: "A required check could not be assessed.",
+}
+
+
+@dataclass(frozen=True)
+class CheckResult:
+    """One check's finding."""
+
+    passed: bool | None
+    """None means not assessed."""
+    score: float | None = None
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """The outcome for one pair of recordings, with its reason and each check's result."""
+
+    outcome: Outcome
+    reason: Reason
+    score: float
+    """Higher means more alike."""
+    checks: Mapping[str, CheckResult]
+
+    @property
+    def accepted(self) -> bool:
+        """Whether the drone is verified."""
+        return self.outcome is Outcome.ACCEPTED

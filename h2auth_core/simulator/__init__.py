@@ -1,0 +1,6 @@
+"""Simulated visits: rotors, air, porch, doorbell and attackers. Needs no extra and no corpus."""
+
+from .scenes import SCENES, render
+from .take import Take
+
+__all__ = ["SCENES", "Take", "render"]

@@ -1,0 +1,97 @@
+"""Everything about a visit that stays the same from one attempt to the next."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.random import Generator
+
+from ..audio.spectra import Floats
+from ..checks.report import RotorSpeeds
+from .air import Air
+from .devices import Doorbell, Downwash, Loudspeaker
+from .signals import RATE_HZ, log_uniform
+from .sources import Airframe, Source
+
+
+@dataclass(frozen=True)
+class Telemetry:
+    """How the flight controller reads the rotor speeds."""
+
+    rate_hz: float
+    lag_s: float
+    error: float
+    """The noise on each reading, as a share of it."""
+
+    @classmethod
+    def draw(cls, rng: Generator) -> "Telemetry":
+        """Draw anything from a slow serial link to bidirectional DShot."""
+        rate_hz = float(rng.choice([10, 20, 50, 100]))
+        return cls(rate_hz, rng.uniform(0, 0.05), log_uniform(rng, 0.0005, 0.004))
+
+    def read(self, rng: Generator, speeds_hz: Floats, first: int, duration_s: float) -> RotorSpeeds:
+        """Return the readings of true speeds, shape (rotors, samples), from sample `first` on."""
+        times_s = np.arange(int(duration_s * self.rate_hz) + 1) / self.rate_hz - self.lag_s
+        true_hz = speeds_hz[:, first + (times_s * RATE_HZ).astype(np.intp)]
+        read_hz = true_hz * rng.normal(1, self.error, true_hz.shape)
+        return RotorSpeeds(read_hz.astype(np.float32), self.rate_hz)
+
+
+@dataclass(frozen=True, eq=False)
+class Conditions:
+    """The drone, the porch, the doorbell, and the attacker's means in the scenes that have one."""
+
+    source: Source
+    downwash: Downwash
+    telemetry: Telemetry
+    air: Air
+    snr_db: float
+    """The drone at the door, relative to the background there."""
+    doorbell: Doorbell
+    loudspeaker: Loudspeaker
+    injection_db: float
+    """A quietly injected sound, relative to the drone beside which it is heard."""
+    background: Floats | None = None
+    """A real background, in place of the synthetic street."""
+
+    @classmethod
+    def draw(cls, rng: Generator) -> "Conditions":
+        """Draw from the whole range that the simulator covers."""
+        return cls(
+            source=Airframe.draw(rng),
+            downwash=Downwash.draw(rng),
+            telemetry=Telemetry.draw(rng),
+            air=Air.draw(rng),
+            snr_db=rng.uniform(-5, 20),
+            doorbell=Doorbell.draw(rng),
+            loudspeaker=Loudspeaker.draw(rng),
+            injection_db=rng.uniform(-20, -4),
+        )
+
+    @classmethod
+    def ordinary(cls, rng: Generator) -> "Conditions":
+        """Draw a mid-sized quadcopter with a windscreen, over a quiet porch on a calm day."""
+        wide = cls.draw(rng)
+        airframe = replace(
+            Airframe.draw(rng),
+            rotors=4,
+            blade_pass_hz=rng.uniform(180, 400),
+            trims=tuple(rng.normal(1, 0.03, 4)),
+            broadband_db=rng.uniform(-6, 0),
+            span_m=0.3,
+        )
+        return replace(
+            wide,
+            source=airframe,
+            downwash=replace(wide.downwash, flow_db=-15, gust_db=-20),
+            telemetry=Telemetry(rate_hz=50, lag_s=0.01, error=0.001),
+            air=replace(
+                wide.air, distance_m=rng.uniform(4, 7), sway_m_s=0.08, reverberation_db=-14
+            ),
+            snr_db=rng.uniform(12, 20),
+            doorbell=Doorbell(
+                resonances=wide.doorbell.resonances,
+                codec="mulaw",
+                clock_ppm=wide.doorbell.clock_ppm,
+                latency_s=wide.doorbell.latency_s,
+            ),
+        )

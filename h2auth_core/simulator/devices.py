@@ -1,0 +1,184 @@
+"""The drone's microphone, the doorbell, and an attacker's loudspeaker."""
+
+from dataclasses import dataclass
+from io import BytesIO
+
+import numpy as np
+from numpy.random import Generator
+
+from ..audio.recording import Recording
+from ..audio.spectra import TINY, Floats, istft, stft
+from .signals import (
+    RATE_HZ,
+    Resonance,
+    at_level,
+    colouring,
+    delayed,
+    filtered,
+    frequencies_hz,
+    gain,
+    high_pass,
+    log_uniform,
+    rumble,
+    wander,
+    white,
+)
+
+CODECS = {
+    "mulaw": ("wav", "pcm_mulaw", 8_000),
+    "alaw": ("wav", "pcm_alaw", 8_000),
+    "aac": ("adts", "aac", 16_000),
+    "opus": ("ogg", "libopus", 48_000),
+    "pcm": ("wav", "pcm_s16le", RATE_HZ),
+}
+"""The container, FFmpeg's encoder and the rate of each format that doorbells send."""
+
+_PEAK = 0.9
+_PACKET_S = 0.02
+
+
+def recorded(sound: Floats) -> Recording:
+    """Return a sound as a recorder with a well-set gain would store it."""
+    return Recording((sound * (_PEAK / (np.abs(sound).max() + TINY))).astype(np.float32), RATE_HZ)
+
+
+def through_codec(recording: Recording, name: str) -> Recording:
+    """Encode and decode a recording with one of `CODECS`."""
+    container, codec, rate_hz = CODECS[name]
+    file = BytesIO()
+    recording.resampled(rate_hz).encode(file, container=container, codec=codec)
+    file.seek(0)
+    return Recording.decode(file).cut(0, recording.duration_s)
+
+
+@dataclass(frozen=True)
+class Downwash:
+    """The air that flows over the drone's microphone. The door hears none of it."""
+
+    flow_db: float
+    """The steady noise, relative to the rotors."""
+    corner_hz: float
+    slope: float
+    gust_db: float
+    """The noise of gusts, relative to the rotors."""
+
+    @classmethod
+    def draw(cls, rng: Generator) -> "Downwash":
+        """Draw anything from a windscreen in calm air to a bare microphone under a rotor."""
+        return cls(
+            flow_db=rng.uniform(-20, 0),
+            corner_hz=log_uniform(rng, 50, 600),
+            slope=rng.uniform(0.7, 1.6),
+            gust_db=rng.uniform(-30, 0),
+        )
+
+    def flow(self, rng: Generator, count: int) -> Floats:
+        """Return the steady noise, which an airframe's calibration includes."""
+        return at_level(rumble(rng, count, self.corner_hz, self.slope), self.flow_db)
+
+    def gusts(self, rng: Generator, count: int) -> Floats:
+        """Return the noise of the wind, which comes and goes."""
+        return at_level(rumble(rng, count, 40, 2) * np.exp(wander(rng, count, 1.5)), self.gust_db)
+
+
+@dataclass(frozen=True)
+class Doorbell:
+    """A microphone made for speech, with the processing and the network behind it."""
+
+    high_pass_hz: float = 150.0
+    high_pass_order: int = 2
+    resonances: tuple[Resonance, ...] = ()
+    suppression_db: float = 0.0
+    """How far noise suppression fades whatever is steady."""
+    pumping_db: float = 0.0
+    """How much the automatic gain swings."""
+    clipped_share: float = 0.0
+    codec: str = "pcm"
+    lost_share: float = 0.0
+    """The share of packets that are lost, and arrive as zeros."""
+    clock_ppm: float = 0.0
+    latency_s: float = 0.0
+
+    @classmethod
+    def draw(cls, rng: Generator) -> "Doorbell":
+        """Draw a doorbell. Half of them send G.711, and each flaw afflicts some."""
+
+        def sometimes(share: float, low: float, high: float) -> float:
+            return rng.uniform(low, high) if rng.random() < share else 0.0
+
+        return cls(
+            high_pass_hz=log_uniform(rng, 80, 500),
+            high_pass_order=int(rng.integers(1, 5)),
+            resonances=Resonance.draw(rng, 3, 8),
+            suppression_db=sometimes(0.3, 6, 20),
+            pumping_db=sometimes(0.4, 1, 5),
+            clipped_share=sometimes(0.2, 0.001, 0.05),
+            codec=str(rng.choice(list(CODECS), p=[0.3, 0.2, 0.2, 0.15, 0.15])),
+            lost_share=sometimes(0.3, 0.005, 0.04),
+            clock_ppm=rng.uniform(-200, 200),
+            latency_s=rng.uniform(0, 0.2),
+        )
+
+    def hear(self, rng: Generator, sound: Floats) -> Floats:
+        """Return what reaches the encoder."""
+        count = len(sound)
+        hz = frequencies_hz(count)
+        response = high_pass(hz, self.high_pass_hz, self.high_pass_order)
+        sound = at_level(filtered(sound, response * colouring(hz, self.resonances)))
+        sound = sound + gain(-45) * white(rng, count)
+        if self.suppression_db:
+            sound = _suppressed(sound, self.suppression_db)
+        sound = sound * 10 ** (self.pumping_db / 20 * wander(rng, count, 2))
+        limit = np.quantile(np.abs(sound), 1 - self.clipped_share)
+        drift_s = np.arange(count) * (self.clock_ppm * 1e-6 / RATE_HZ)
+        return delayed(np.clip(sound, -limit, limit), drift_s)
+
+    def send(self, rng: Generator, sound: Floats) -> Recording:
+        """Return what arrives at the home."""
+        decoded = through_codec(recorded(sound), self.codec)
+        packet = np.arange(len(decoded.samples)) // round(_PACKET_S * decoded.rate_hz)
+        arrived = rng.random(packet[-1] + 1) >= self.lost_share
+        return Recording(decoded.samples * arrived[packet], decoded.rate_hz)
+
+
+def _suppressed(sound: Floats, depth_db: float) -> Floats:
+    """Subtract each frequency's usual power, as a noise suppressor does."""
+    spectra = stft(sound, 512)
+    power = np.abs(spectra) ** 2
+    kept = 1 - 2 * np.median(power, axis=0) / (power + TINY)
+    return istft(spectra * np.maximum(kept, gain(-depth_db)), len(sound))
+
+
+@dataclass(frozen=True)
+class Loudspeaker:
+    """What an attacker plays sound through."""
+
+    bass_hz: float
+    resonances: tuple[Resonance, ...]
+    drive: float
+    """How far the cone is driven into saturation: 0.1 is nearly linear."""
+    equalised: bool
+    """Whether the attacker corrects the response beforehand, by at most 12 dB."""
+    delay_s: float
+    """The time that the attacker's link and electronics take."""
+
+    @classmethod
+    def draw(cls, rng: Generator) -> "Loudspeaker":
+        """Draw anything from a pocket speaker to a good full-range one."""
+        return cls(
+            bass_hz=log_uniform(rng, 50, 400),
+            resonances=Resonance.draw(rng, 5, 7),
+            drive=log_uniform(rng, 0.05, 0.5),
+            equalised=rng.random() < 0.5,
+            delay_s=rng.uniform(0.002, 0.05),
+        )
+
+    def play(self, sound: Floats) -> Floats:
+        """Return the sound that leaves the loudspeaker, at unit level."""
+        hz = frequencies_hz(len(sound))
+        response = high_pass(hz, self.bass_hz, 2) * colouring(hz, self.resonances)
+        if self.equalised:
+            sound = filtered(sound, 1 / np.maximum(np.abs(response), gain(-12)))
+        # The offset makes the saturation uneven, which adds the even harmonics of a real cone.
+        cone = np.tanh(self.drive * (at_level(sound) + 0.3))
+        return at_level(np.roll(filtered(cone, response), round(self.delay_s * RATE_HZ)))

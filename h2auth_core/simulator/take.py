@@ -1,0 +1,69 @@
+"""The two recordings of a scene, with what the drone reports of it."""
+
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+
+import numpy as np
+
+from ..audio.recording import Recording
+from ..audio.spectra import decibels
+from ..checks.level import weighted_level_db
+from ..checks.report import Report, RotorSpeeds
+from ..errors import H2AuthError
+from .sources import LOUDNESS_EXPONENT
+
+DRONE_FILE = "drone.wav"
+VERIFIER_FILE = "verifier.wav"
+REPORT_FILE = "report.json"
+
+
+@dataclass(frozen=True)
+class Take:
+    """What the drone and the doorbell recorded."""
+
+    drone: Recording
+    verifier: Recording
+    whole_report: Report
+    """The drone's report on all of its recording."""
+
+    def report(self, start_s: float, duration_s: float) -> Report:
+        """Return what the drone would report on a part of its recording."""
+        whole = self.whole_report
+        part = self.drone.cut(start_s, duration_s)
+        level_db = whole.level_db + weighted_level_db(part) - weighted_level_db(self.drone)
+        if (speeds := whole.rotor_speeds) is None:
+            return Report(level_db, whole.expected_level_db)
+        readings = np.arange(speeds.blade_pass_hz.shape[1])
+        wanted = start_s * speeds.rate_hz + np.arange(int(part.duration_s * speeds.rate_hz) + 1)
+        blade_pass_hz = np.array(
+            [np.interp(wanted, readings, rotor) for rotor in speeds.blade_pass_hz], np.float32
+        )
+        speed_db = decibels(float(blade_pass_hz.mean() / speeds.blade_pass_hz.mean()) ** 2)
+        return Report(
+            level_db,
+            whole.expected_level_db + LOUDNESS_EXPONENT * speed_db,
+            RotorSpeeds(blade_pass_hz, speeds.rate_hz),
+        )
+
+    def save(self, directory: str | PathLike[str]) -> None:
+        """Write `drone.wav`, `verifier.wav` and `report.json`, creating the folder if need be."""
+        folder = Path(directory)
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+            for name, recording in ((DRONE_FILE, self.drone), (VERIFIER_FILE, self.verifier)):
+                with (folder / name).open("wb") as file:
+                    recording.encode(file)
+            self.whole_report.save(folder / REPORT_FILE)
+        except OSError as error:
+            raise H2AuthError(f"cannot write to {folder}: {error.strerror}") from error
+
+    @classmethod
+    def load(cls, directory: str | PathLike[str]) -> "Take":
+        """Read what `save` wrote."""
+        folder = Path(directory)
+        return cls(
+            Recording.from_file(folder / DRONE_FILE),
+            Recording.from_file(folder / VERIFIER_FILE),
+            Report.load(folder / REPORT_FILE),
+        )
