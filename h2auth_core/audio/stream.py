@@ -1,0 +1,62 @@
+"""Decodes the audio of a network stream, chunk by chunk. All of it blocks."""
+
+from collections.abc import Generator
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import cast
+
+import av
+import numpy as np
+from numpy.typing import NDArray
+
+from ..errors import MicrophoneError, MicrophoneFault
+
+_OPTIONS = {
+    "rtsp_transport": "tcp",
+    # These three bring the first audio in 0.3 s in place of 4 s, and leave the video unsent.
+    "allowed_media_types": "audio",
+    "probesize": "32",
+    "analyzeduration": "0",
+    # Neither an address nor a playlist behind it may lead to a local file.
+    "protocol_whitelist": "rtsp,rtsps,rtp,rtmp,rtmps,http,https,tcp,tls,udp,crypto",
+}
+# A battery doorbell may take 10 s to wake.
+_TIMEOUT_S = 12.0
+
+
+@dataclass(frozen=True)
+class Chunk:
+    """Mono samples, as one packet held them."""
+
+    samples: NDArray[np.float32]
+    rate_hz: int
+    timestamp_s: float | None
+
+
+def read_stream(url: str) -> Generator[Chunk]:
+    """Yield a stream's audio for as long as it lasts, then raise `MicrophoneError`."""
+    fault = MicrophoneFault.CANNOT_CONNECT
+    cause = "the stream ended"
+    try:
+        with av.open(url, options=_OPTIONS, timeout=_TIMEOUT_S) as container:
+            if not container.streams.audio:
+                raise MicrophoneError(MicrophoneFault.NO_AUDIO, "the stream has no audio track")
+            fault = MicrophoneFault.STALLED
+            to_mono = av.AudioResampler(format="flt", layout="mono")
+            for packet in container.demux(container.streams.audio[0]):
+                # A damaged packet leaves a gap, like a lost one.
+                with suppress(av.InvalidDataError):
+                    for frame in packet.decode():
+                        for mono in to_mono.resample(frame):
+                            samples = cast("NDArray[np.float32]", mono.to_ndarray()[0])
+                            yield Chunk(samples, mono.sample_rate, mono.time)
+    except (av.HTTPUnauthorizedError, av.HTTPForbiddenError):
+        fault, cause = MicrophoneFault.INVALID_AUTH, "the stream refused the user or password"
+    except av.ExitError:
+        cause = f"the stream sent nothing for {_TIMEOUT_S:.0f} s"
+    except av.FFmpegError as error:
+        cause = f"the stream cannot be read: {error.strerror}"
+    except ValueError:
+        cause = "the stream changed its format"
+    # PyAV's errors quote the address with its password, so they must not even be our context.
+    raise MicrophoneError(fault, cause)
