@@ -1,0 +1,1 @@
+"""Bodies for the drone's side of a visit."""
