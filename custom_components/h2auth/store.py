@@ -1,0 +1,46 @@
+"""A door's deliveries, in Home Assistant's storage."""
+
+from typing import Any
+
+from homeassistant.core import HomeAssistant
+from homeassistant.exceptions import HomeAssistantError
+from homeassistant.helpers.storage import Store
+
+from .const import DOMAIN
+from .h2auth_core.errors import StorageError
+
+STORAGE_VERSION = 1
+
+
+class DoorStore:
+    """The library's `DeliveryStore`."""
+
+    def __init__(self, hass: HomeAssistant, entry_id: str) -> None:
+        self._hass = hass
+        self._store = Store[dict[str, Any]](
+            hass, STORAGE_VERSION, f"{DOMAIN}.{entry_id}", private=True, atomic_writes=True
+        )
+
+    async def load(self) -> dict[str, Any] | None:
+        """Return the stored document."""
+        try:
+            return await self._store.async_load()
+        except HomeAssistantError as error:
+            raise StorageError(f"cannot read the stored deliveries: {error}") from error
+
+    async def save(self, document: dict[str, Any]) -> None:
+        """Store the document, and make sure of it.
+
+        `Store` only logs a failed write, and puts writes off while Home Assistant stops. A box
+        that opened on such a write would open again after a restart.
+        """
+        deferred = self._hass.is_stopping
+        await self._store.async_save(document)
+        if deferred:
+            raise StorageError("Home Assistant is stopping")
+        if await self.load() != document:
+            raise StorageError("the write did not reach the disk, which may be full or read-only")
+
+    async def remove(self) -> None:
+        """Delete the document."""
+        await self._store.async_remove()

@@ -1,0 +1,49 @@
+"""The library's `Transport`, on Home Assistant's own MQTT client."""
+
+import logging
+from collections.abc import Callable
+from typing import cast
+
+from homeassistant.components import mqtt
+from homeassistant.components.mqtt.models import ReceiveMessage
+from homeassistant.config_entries import ConfigEntry
+from homeassistant.core import HomeAssistant, callback
+from homeassistant.exceptions import HomeAssistantError
+
+from .h2auth_core.errors import TransportError
+
+_LOGGER = logging.getLogger(__name__)
+_QOS = 1
+
+
+class MqttTransport:
+    """Carries one door's frames."""
+
+    def __init__(self, hass: HomeAssistant, entry: ConfigEntry) -> None:
+        self._hass = hass
+        self._entry = entry
+
+    async def subscribe(self, topic: str, receive: Callable[[bytes], None]) -> Callable[[], None]:
+        """Subscribe without waiting for the broker, since a drone calls until it is answered."""
+
+        @callback
+        def on_message(message: ReceiveMessage) -> None:
+            if not message.retain:
+                receive(cast(bytes, message.payload))
+
+        try:
+            return await mqtt.async_subscribe(self._hass, topic, on_message, _QOS, encoding=None)
+        except HomeAssistantError as error:
+            raise TransportError("the MQTT integration is not running") from error
+
+    def publish(self, topic: str, payload: bytes) -> None:
+        """Send a frame."""
+        self._entry.async_create_background_task(
+            self._hass, self._publish(topic, payload), "publish"
+        )
+
+    async def _publish(self, topic: str, payload: bytes) -> None:
+        try:
+            await mqtt.async_publish(self._hass, topic, payload, _QOS)
+        except HomeAssistantError as error:
+            _LOGGER.debug("A frame was not sent, and will be repeated: %s", error)
