@@ -55,7 +55,8 @@ def read_stream(url: str) -> Generator[Chunk]:
     except av.ExitError:
         cause = f"the stream sent nothing for {_TIMEOUT_S:.0f} s"
     except av.FFmpegError as error:
-        cause = f"the stream cannot be read: {error.strerror}"
+        what = "the stream ended" if fault is MicrophoneFault.STALLED else "no stream was found"
+        cause = f"{what} ({error.strerror})"
     except ValueError:
         cause = "the stream changed its format"
     # PyAV's errors quote the address with its password, so they must not even be our context.

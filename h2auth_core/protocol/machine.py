@@ -25,8 +25,8 @@ from .roles import Role
 from .sound import commitment, pcm_bytes
 
 HANDSHAKE_S = 15.0
-STEP_S = 15.0
-"""For a step that needs no person or motor. It spans a slow link or a broker's restart."""
+STEP_S = 25.0
+"""For a step that needs no person or motor. Home Assistant takes 10 s per try to reconnect."""
 VERDICT_LIFE_S = 30.0
 
 

@@ -1,7 +1,6 @@
 """Tickets: the text that gives one side what it needs for one delivery."""
 
 import base64
-import binascii
 import re
 import secrets
 import zlib
@@ -22,6 +21,7 @@ MAX_WINDOW_S = 31 * 24 * 3600
 _NAME = "H2AUTH"
 _VERSION = "1"
 _KEY_BYTES = 32
+_LENGTH_BYTES = 2
 _CHECKSUM_BYTES = 4
 _UNIX_TIME = vol.All(int, vol.Range(min=0, max=2**33))
 _SCHEMA = fields(
@@ -71,21 +71,26 @@ class Ticket:
     def to_text(self) -> str:
         """Return the ticket as capitals and digits, which keep a QR code small."""
         body = cbor2.dumps(asdict(self) | {"role": self.role.value})
-        encoded = base64.b32encode(body + _checksum(body)).decode().rstrip("=")
+        data = len(body).to_bytes(_LENGTH_BYTES) + body + _checksum(body)
+        encoded = base64.b32encode(data).decode().rstrip("=")
         return f"{_NAME}{_VERSION}-{encoded}"
 
     @classmethod
     def from_text(cls, text: str, role: Role) -> "Ticket":
-        """Read the ticket of one side, ignoring case, spaces, line breaks and punctuation."""
+        """Read one side's ticket, ignoring case, spacing, punctuation and the words around it."""
         if len(text) > MAX_TICKET_CHARS:
             raise TicketError(f"this is no ticket: it has more than {MAX_TICKET_CHARS} characters")
-        _, name, rest = re.sub("[^A-Za-z0-9]", "", text).upper().rpartition(_NAME)
-        if not name or not rest[:1].isdigit():
-            raise TicketError(f"this is no ticket: a ticket starts with {_NAME}{_VERSION}-")
-        if rest[0] != _VERSION:
+        # Base32 has no 1, so the ticket's own name cannot occur inside it.
+        before, *copies = re.sub("[^A-Za-z0-9]", "", text).upper().split(_NAME + _VERSION)
+        if not copies and re.search(rf"{_NAME}[2-9]", before):
             raise TicketError("this ticket needs a newer version of H2Auth")
+        if not copies:
+            raise TicketError(f"this is no ticket: a ticket starts with {_NAME}{_VERSION}-")
+        body, *others = {_checked_body(copy) for copy in copies}
+        if others:
+            raise TicketError("this text holds more than one ticket")
         try:
-            ticket = cls(**decode(_checked_body(rest[1:]), _SCHEMA))
+            ticket = cls(**decode(body, _SCHEMA))
         except MalformedError:
             raise TicketError("the ticket was copied whole, but its content is invalid") from None
         if ticket.role is not role:
@@ -125,12 +130,11 @@ def _checksum(body: bytes) -> bytes:
 
 
 def _checked_body(encoded: str) -> bytes:
-    damaged = TicketError("the ticket is damaged or cut short: copy all of it, and nothing else")
-    try:
-        data = base64.b32decode(encoded + "=" * (-len(encoded) % 8))
-    except binascii.Error:
-        raise damaged from None
-    body = data[:-_CHECKSUM_BYTES]
-    if data[-_CHECKSUM_BYTES:] != _checksum(body):
-        raise damaged
+    """Return the body at the start of a text. Its length comes first, so more text may follow."""
+    digits = re.sub("[0189].*", "", encoded)
+    data = base64.b32decode(digits + "A" * (-len(digits) % 8))
+    end = _LENGTH_BYTES + int.from_bytes(data[:_LENGTH_BYTES])
+    body = data[_LENGTH_BYTES:end]
+    if data[end : end + _CHECKSUM_BYTES] != _checksum(body):
+        raise TicketError("the ticket is damaged or cut short, so copy all of it again")
     return body
