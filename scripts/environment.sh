@@ -20,16 +20,21 @@ install() {
   fi >&2
 }
 
-install_programs() {
-  local conda
+new_conda_environment() {
+  local name=$1 conda
+  shift
   conda=$(type -P micromamba || type -P mamba || type -P conda) || {
     echo "Install micromamba, mamba or conda first. It is the only prerequisite."
     exit 2
   }
+  "$conda" create --yes --quiet --prefix "$DEV/$name" --override-channels --channel conda-forge \
+    "$@" >/dev/null
+}
+
+install_programs() {
   # The other environments stand on this one's Python, and none of them can be moved.
   rm -rf "$DEV"
-  "$conda" create --yes --quiet --prefix "$DEV/programs" --override-channels \
-    --channel conda-forge --file requirements/programs.txt >/dev/null
+  new_conda_environment programs --file requirements/programs.txt
 }
 
 new_venv() {
