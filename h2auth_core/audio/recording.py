@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from os import PathLike
+from os import SEEK_END, PathLike
 from pathlib import Path
 from typing import BinaryIO
 
@@ -19,7 +19,9 @@ MAX_DURATION_S = 120.0
 """An attempt takes a few seconds. This leaves room to start and stop two recorders by hand."""
 
 _COMPLETE_SHARE = 0.9
-"""A file that holds less of the length in its header was cut off. Codecs pad by a few percent."""
+"""A file with less of what its header promises was cut off. Stated bit rates are a little off."""
+_UNKNOWN_WAV_BYTES = 2**31 - 2**20
+"""Recorders that write to a pipe put a size above this into the header."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,13 +53,15 @@ class Recording:
             with Path(path).open("rb") as file:
                 return cls.decode(file)
         except OSError as error:
-            raise UnusableAudioError(f"{path}: {error.strerror}") from error
+            raise UnusableAudioError(f"{path}: {error.strerror or error}") from error
         except UnusableAudioError as error:
             raise UnusableAudioError(f"{path}: {error}") from error
 
     @classmethod
     def decode(cls, file: BinaryIO) -> "Recording":
         """Read an open file as `from_file` reads a named one."""
+        head, size = file.read(8), file.seek(0, SEEK_END)
+        file.seek(0)
         try:
             # The empty list of protocols keeps a playlist from naming other files or hosts.
             with av.open(file, "r", options={"protocol_whitelist": ""}) as container:
@@ -65,16 +69,12 @@ class Recording:
                     raise UnusableAudioError("the file has no audio track")
                 stream = container.streams.audio[0]
                 rate_hz = _checked_rate(stream.rate)
-                promised_s = float((stream.duration or 0) * (stream.time_base or 0))
-                samples = _mono(_within_limit(container.decode(stream)), rate_hz)
+                promised = _promised_bytes(head, stream)
+                if size < _COMPLETE_SHARE * promised:
+                    raise UnusableAudioError(f"the file is cut off at {size} of {promised} bytes")
+                return cls(_mono(_within_limit(container.decode(stream)), rate_hz), rate_hz)
         except (av.FFmpegError, OSError) as error:
             raise UnusableAudioError("the file is empty, damaged or not audio") from error
-        recording = cls(samples, rate_hz)
-        if recording.duration_s < _COMPLETE_SHARE * promised_s:
-            raise UnusableAudioError(
-                f"the file is cut off after {recording.duration_s:.1f} s of {promised_s:.1f} s"
-            )
-        return recording
 
     def encode(self, file: BinaryIO, *, container: str = "wav", codec: str = "pcm_s16le") -> None:
         """Write the sound to an open file, with a container and a codec as FFmpeg names them."""
@@ -135,6 +135,14 @@ def _checked_samples(values: object) -> NDArray[np.float32]:
 def _check_duration(duration_s: float) -> None:
     if duration_s > MAX_DURATION_S:
         raise UnusableAudioError(f"the sound is longer than the limit of {MAX_DURATION_S:.0f} s")
+
+
+def _promised_bytes(head: bytes, stream: av.AudioStream) -> int:
+    if head.startswith(b"RIFF"):
+        # FFmpeg shortens a WAV file's duration to what is left of it, without a word.
+        stated = int.from_bytes(head[4:], "little")
+        return stated if stated < _UNKNOWN_WAV_BYTES else 0
+    return int((stream.duration or 0) * (stream.time_base or 0) * (stream.bit_rate or 0) / 8)
 
 
 def _within_limit(frames: Iterable[av.AudioFrame]) -> Iterator[av.AudioFrame]:

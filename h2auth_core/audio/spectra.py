@@ -39,11 +39,22 @@ def hann(count: int) -> Floats:
     return np.hanning(count + 1)[:-1].astype(np.float32)
 
 
+def median(values: Floats, axis: int) -> Floats:
+    """Return the middle value along an axis, which stays. Sorting is quicker than `np.median`."""
+    return np.sort(values, axis).take([values.shape[axis] // 2], axis)
+
+
 def running_median(values: Floats, width: int) -> Floats:
     """Return the median of the `width` values around each one, along the last axis."""
     margins = [(0, 0)] * (values.ndim - 1) + [(width // 2, width // 2)]
     windows = sliding_window_view(np.pad(values, margins, mode="reflect"), width, axis=-1)
     return np.sort(windows)[..., width // 2]
+
+
+def correlation(first: Floats, second: Floats) -> float:
+    """Return Pearson's correlation over all the cells of two arrays, or 0 if one is constant."""
+    first, second = first.ravel() - first.mean(), second.ravel() - second.mean()
+    return float(first @ second / (np.linalg.norm(first) * np.linalg.norm(second) + TINY))
 
 
 def decibels(power: float) -> float:

@@ -28,24 +28,34 @@ class Aligned:
 
     drone: Sound
     verifier: Sound
-    start_s: float
-    """Where that stretch starts in the drone's sound."""
+    start: int
+    """The sample of the drone's sound at which that stretch starts."""
 
     @classmethod
     def at(cls, drone: Sound, verifier: Sound, lag_s: float) -> "Aligned":
-        """Cut both sounds, given where the drone's first sample lies in the verifier's."""
+        """Cut both sounds, given about where the drone's first sample lies in the verifier's."""
         lag = round(lag_s * RATE_HZ)
+        fit = np.abs(cls._cut(drone, verifier, lag).cross.sum(axis=0) @ _STEERING)
+        return cls._cut(drone, verifier, lag + round(_DELAYS_S[np.argmax(fit)] * RATE_HZ))
+
+    @classmethod
+    def _cut(cls, drone: Sound, verifier: Sound, lag: int) -> "Aligned":
         first, last = max(-lag, 0), min(len(drone.samples), len(verifier.samples) - lag)
         return cls(
             Sound(drone.samples[first:last]),
             Sound(verifier.samples[first + lag : last + lag]),
-            first / RATE_HZ,
+            first,
         )
+
+    @cached_property
+    def cross(self) -> Complexes:
+        """The whitened cross-spectrum of each frame."""
+        return self.verifier.whitened * self.drone.whitened.conj()
 
     @cached_property
     def delay_s(self) -> Floats:
         """How far the verifier's sound is behind the drone's, at each of their frames."""
-        cross = self.verifier.whitened * self.drone.whitened.conj()
+        cross = self.cross
         firsts = np.arange(0, len(cross), _BLOCK_FRAMES)
         blocks = np.add.reduceat(cross, firsts)
         # A porch that rings has no clear first arrival to follow, so also start from no movement.
@@ -58,7 +68,7 @@ class Aligned:
         centres = firsts + (_BLOCK_FRAMES - 1) / 2
         return np.asarray(np.interp(np.arange(len(cross)), centres, smooth_s), np.float32)
 
-    def spectra(self, frame: int) -> tuple[Complexes, Complexes]:
+    def spectra(self, frame: int = FRAME) -> tuple[Complexes, Complexes]:
         """Return the drone's and the verifier's short-time spectra as if the drone stood still."""
         hz = np.fft.rfftfreq(frame, 1 / RATE_HZ).astype(np.float32)
         band = (hz >= BAND_HZ[0]) & (hz <= BAND_HZ[-1])

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..audio.spectra import TINY, Floats, fast_length, running_median
+from ..audio.spectra import TINY, Floats, fast_length, median, running_median
 from .sound import BAND_HZ, RATE_HZ, Sound
 
 BANDS = 5
@@ -19,7 +19,7 @@ def essential_hz(drone: Sound) -> float:
 
     The paper takes the strongest frequency, but outdoors that is often the wind's.
     """
-    magnitude = np.median(np.abs(drone.spectra), axis=0)
+    magnitude = median(np.abs(drone.spectra), axis=0)[0]
     prominence = magnitude - running_median(magnitude, _FLOOR_BINS)
     return float(BAND_HZ[np.argmax(prominence[BAND_HZ < _SEARCH_HZ])])
 

@@ -6,23 +6,23 @@ from ..audio.spectra import TINY, Complexes, fast_length
 from .alignment import Aligned
 from .sound import BAND_HZ
 
-_EXACT = 0.9
-"""A whitened correlation that only a copy reaches. Microphones centimetres apart give 0.71."""
-_DEGRADED = 0.35
-"""What is left of it after a codec at 8 kbit/s. Such a copy needs one of the two signs below."""
-_WAVEFORM = 0.995
-"""Coarse quantisation buries the faint frequencies, but keeps the waveform to this correlation."""
-_RIPPLE_DB = 0.8
+_WHITENED = 0.35
+"""The correlation that a codec at 8 kbit/s leaves. Microphones centimetres apart reach 0.64, so
+a copy must also show one of the two signs below."""
+_WAVEFORM = 0.99
+"""Coarse quantisation buries the faint frequencies, but keeps the waveform to this correlation.
+Those microphones reach 0.73."""
+_RIPPLE_DB = 0.6
 _RIPPLE_BELOW_HZ = 2000
-"""A perceptual codec changes the waveform, but keeps the lower spectrum to this ripple."""
+"""A perceptual codec changes the waveform, but keeps the lower spectrum to this ripple. Those
+microphones differ by 0.85 dB or more."""
 
 
 def is_copy(pair: Aligned) -> bool:
     """Tell whether the two sounds have one fixed delay and one gain at all frequencies."""
     drone, verifier = pair.drone, pair.verifier
-    whitened = _correlation(drone.whitened, verifier.whitened)
-    if not _DEGRADED < whitened <= _EXACT:
-        return whitened > _EXACT
+    if _correlation(drone.whitened, verifier.whitened) < _WHITENED:
+        return False
     drone_db, verifier_db = (
         10 * np.log10(np.mean(np.abs(side.spectra) ** 2, axis=0) + TINY)
         for side in (drone, verifier)
@@ -35,5 +35,5 @@ def is_copy(pair: Aligned) -> bool:
 def _correlation(first: Complexes, second: Complexes) -> float:
     """Return the correlation of two short-time spectra at the best fixed delay, from 0 to 1."""
     cross = second * first.conj()
-    by_delay = np.fft.fft(cross.sum(axis=0), fast_length(16 * cross.shape[1]))
-    return float(np.abs(by_delay).max() / (np.abs(cross).sum() + TINY))
+    by_delay = np.fft.fft(cross.sum(axis=0), fast_length(32 * cross.shape[1]))
+    return float(np.abs(by_delay).max() / (np.linalg.norm(first) * np.linalg.norm(second) + TINY))

@@ -1,15 +1,19 @@
 """Combine the checks into one verdict. Nothing is accepted by default."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from ..audio.recording import Recording
 from . import quality
 from .alignment import Aligned
 from .copies import is_copy
+from .flashes import is_crackle, without_flashes
 from .level import check_level
 from .match import MISMATCH, Search, check_match, search
+from .motion import check_motion, motion_features
 from .policy import DEFAULT_POLICY, Policy
 from .report import Report
+from .rotors import check_rotors, rotor_features
 from .sound import Sound
 from .verdict import CheckResult, Outcome, Reason, Verdict
 
@@ -54,35 +58,69 @@ def examine(
     checks = dict.fromkeys(CHECKS, CheckResult(None)) | {"level": check_level(report)}
     shorter_s = min(drone.duration_s, verifier.duration_s)
     if shorter_s < MIN_DURATION_S:
-        return Examination(Verdict(Outcome.RETRY, Reason.TOO_SHORT, 0.0, checks))
+        return Examination(_verdict(Reason.TOO_SHORT, checks, policy))
     trim_s = max(shorter_s - MAX_JUDGED_S, 0) / 2
     sounds = [
         Sound.of(side.cut(trim_s, side.duration_s - 2 * trim_s)) for side in (drone, verifier)
     ]
-    if (gap_share := max(map(quality.gap_share, sounds))) > quality.MAX_GAP_SHARE:
-        reason = Reason.SILENCE if gap_share > quality.SILENT_GAP_SHARE else Reason.POOR_AUDIO
-        return Examination(Verdict(Outcome.RETRY, reason, 0.0, checks))
+    if fault := quality.missing_sound(sounds):
+        return Examination(_verdict(fault, checks, policy))
 
-    found = search(sounds[0], sounds[1], policy.slack_s)
-    pair = Aligned.at(sounds[0], sounds[1], found.lag_s)
-    checks["match"] = match = check_match(found)
-    assert match.score is not None
-    if match.passed and is_copy(pair):
-        return Examination(
-            Verdict(Outcome.REJECTED, Reason.SAME_RECORDING, match.score, checks), found, pair
-        )
-    if checks["level"].passed is False:
-        outcome, reason = Outcome.REJECTED, Reason.TOO_LOUD
-    elif match.passed:
-        outcome, reason = Outcome.ACCEPTED, Reason.VERIFIED
-        if report is None and "level" in policy.required:
-            outcome, reason = Outcome.RETRY, Reason.NO_REPORT
-    elif any(map(quality.is_windy, sounds)):
-        outcome, reason = Outcome.RETRY, Reason.WIND
-    elif any(map(quality.is_poor, sounds)):
-        outcome, reason = Outcome.RETRY, Reason.POOR_AUDIO
-    elif match.score > MISMATCH:
-        outcome, reason = Outcome.RETRY, Reason.UNCLEAR
+    found, pair, checks["match"] = _match(sounds[0], sounds[1], policy)
+    if not checks["match"].passed:
+        doubt = Reason.UNCLEAR if (checks["match"].score or 0) > MISMATCH else Reason.NO_MATCH
+    elif is_copy(pair):
+        checks["match"] = CheckResult(False, checks["match"].score)
+        return Examination(_verdict(Reason.SAME_RECORDING, checks, policy), found, pair)
+    elif is_crackle(pair.drone) and is_crackle(pair.verifier):
+        checks["match"], doubt = CheckResult(False, checks["match"].score), Reason.POOR_AUDIO
     else:
-        outcome, reason = Outcome.REJECTED if policy.final else Outcome.RETRY, Reason.NO_MATCH
-    return Examination(Verdict(outcome, reason, match.score, checks), found, pair)
+        checks["rotors"], doubt = check_rotors(rotor_features(pair, found), policy.models)
+        if report and report.rotor_speeds:
+            features = motion_features(pair, report.rotor_speeds, skipped_s=trim_s)
+            checks["motion"] = check_motion(features, policy.models)
+    return Examination(
+        _verdict(_reason(checks, doubt, sounds, policy), checks, policy), found, pair
+    )
+
+
+def _match(drone: Sound, verifier: Sound, policy: Policy) -> tuple[Search, Aligned, CheckResult]:
+    """Search for the lag, and make sure that a match does not rest on a few moments alone."""
+    found = search(drone, verifier, policy.slack_s)
+    pair = Aligned.at(drone, verifier, found.lag_s)
+    result = check_match(found, policy.models)
+    if result.passed and (muted := without_flashes(drone, pair)):
+        again = search(muted, verifier, policy.slack_s)
+        if not (lasting := check_match(again, policy.models)).passed:
+            return again, pair, lasting
+    return found, pair, result
+
+
+def _reason(
+    checks: Mapping[str, CheckResult], doubt: Reason, sounds: Sequence[Sound], policy: Policy
+) -> Reason:
+    """Name the first obstacle. `doubt` is what `match` or `rotors` would say if it failed.
+
+    Bad audio accounts for a failed check before an attacker does.
+    """
+    failed = {name for name, check in checks.items() if check.passed is False}
+    if "level" in failed:
+        return Reason.WIND if quality.is_windy(sounds[0]) else Reason.TOO_LOUD
+    if failed:
+        return quality.impairment(sounds) or (
+            Reason.WRONG_MOTION if failed == {"motion"} else doubt
+        )
+    missing = {name for name in policy.required if name not in checks or not checks[name].passed}
+    if missing:
+        return Reason.NO_REPORT if missing <= {"level", "motion"} else Reason.NOT_ASSESSED
+    return Reason.VERIFIED
+
+
+def _verdict(reason: Reason, checks: Mapping[str, CheckResult], policy: Policy) -> Verdict:
+    outcome = {
+        Reason.VERIFIED: Outcome.ACCEPTED,
+        Reason.TOO_LOUD: Outcome.REJECTED,
+        Reason.SAME_RECORDING: Outcome.REJECTED,
+        Reason.NO_MATCH: Outcome.REJECTED if policy.final else Outcome.RETRY,
+    }.get(reason, Outcome.RETRY)
+    return Verdict(outcome, reason, checks["match"].score or 0.0, checks)

@@ -23,7 +23,7 @@ def check_level(report: Report | None) -> CheckResult:
     excess_db = float(report.level_db) - float(report.expected_level_db)
     if not excess_db >= -MAX_SHORTFALL_DB:
         return CheckResult(None)
-    return CheckResult(excess_db <= MAX_EXCESS_DB, excess_db)
+    return CheckResult(excess_db <= MAX_EXCESS_DB, excess_db, MAX_EXCESS_DB - excess_db)
 
 
 def weighted_level_db(recording: Recording) -> float:

@@ -1,15 +1,18 @@
 """The `match` check: the two microphones must have heard the same sound at the same moment."""
 
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 
 from ..audio.spectra import Floats
+from ..models.network import load
 from .bands import band_correlations, essential_hz
 from .similarity import coherence, tracked
 from .sound import HOP, RATE_HZ, Sound
 from .verdict import CheckResult
 
+MODEL = "match"
 THRESHOLD = 9.0
 """Impostors' scores have a Gumbel tail, by which 5 in a million reach this."""
 MISMATCH = 4.0
@@ -50,24 +53,32 @@ class Search:
         return np.concatenate([self.curves[:, self.best], [rivals.max()], self.bands])
 
 
+def lined_up(drone: Sound, verifier: Sound, slack_s: float) -> tuple[Sound, Sound]:
+    """Return the shorter sound, and the longer one with `slack_s` added at both ends."""
+    short, long = sorted((drone, verifier), key=lambda sound: len(sound.samples))
+    # Sound that runs backwards matches nothing, yet scores as unrelated sound does.
+    return short, Sound(np.pad(long.samples, _samples(slack_s), "reflect"))
+
+
 def search(drone: Sound, verifier: Sound, slack_s: float) -> Search:
     """Slide the shorter sound along the longer one, and `slack_s` past both its ends."""
-    swapped = len(drone.samples) > len(verifier.samples)
-    short, long = (verifier, drone) if swapped else (drone, verifier)
-    slack = round(slack_s * RATE_HZ / HOP) * HOP
-    # Sound that runs backwards matches nothing, yet scores as unrelated sound does.
-    long = Sound(np.pad(long.samples, slack, "reflect"))
+    short, long = lined_up(drone, verifier, slack_s)
     parts = max(round(len(short.samples) / RATE_HZ / _PART_S), 2)
     curves = np.array(
         [tracked(short, long), coherence(short, long, parts=1), coherence(short, long, parts=parts)]
     )
-    lags_s = (np.arange(curves.shape[1]) * HOP - slack) / RATE_HZ
+    lags_s = (np.arange(curves.shape[1]) * HOP - _samples(slack_s)) / RATE_HZ
     bands = band_correlations(short, long, essential_hz(drone))
-    return Search(-lags_s if swapped else lags_s, curves, bands)
+    return Search(lags_s if short is drone else -lags_s, curves, bands)
 
 
-def check_match(found: Search) -> CheckResult:
+def check_match(found: Search, models: Path) -> CheckResult:
     """Score a search, in standard deviations above an impostor's typical score."""
-    searched_s = max(float(np.ptp(found.lags_s)), 1)
-    score = (float(found.features[:3].sum()) - 5.3) - _GUMBEL_SCALE * float(np.log(searched_s))
-    return CheckResult(score >= THRESHOLD, score)
+    (score,) = load(models, MODEL)(found.features)
+    # The model is fitted to a search of one second, and a wider one gives chance more tries.
+    handicap = _GUMBEL_SCALE * np.log(max(float(np.ptp(found.lags_s)), 1))
+    return CheckResult.at_least(THRESHOLD, float(score - handicap))
+
+
+def _samples(slack_s: float) -> int:
+    return round(slack_s * RATE_HZ / HOP) * HOP

@@ -1,8 +1,10 @@
 """A judge's own configuration. Nothing that a peer sends changes it."""
 
 from dataclasses import dataclass
+from pathlib import Path
 
 from ..errors import H2AuthError
+from ..models.network import SHIPPED
 
 MAX_LATENCY_S = 2.0
 """How far a doorbell's stream may run behind the air."""
@@ -21,6 +23,8 @@ class Policy:
     """How far the shorter recording may reach past either end of the longer one."""
     final: bool = True
     """Whether a mismatch is `rejected`. Otherwise it is a `retry`, as the lag may lie further."""
+    models: Path = SHIPPED
+    """A folder that `h2auth train` wrote."""
 
     def __post_init__(self) -> None:
         if not MIN_SLACK_S <= self.slack_s <= MAX_SLACK_S:

@@ -1,13 +1,16 @@
 """Faults of the recordings themselves, which say nothing about who is at the door."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from ..audio.spectra import running_median, stft
 from .sound import RATE_HZ, Sound
+from .verdict import Reason
 
 MAX_GAP_SHARE = 0.3
 """With more of a recording missing, too few wrong lags are left to score against."""
-SILENT_GAP_SHARE = 0.9
+_SILENT_GAP_SHARE = 0.9
 
 _GAP_SAMPLES = 40
 _GAP_DB = -60.0
@@ -23,7 +26,22 @@ _TONE_DB = 6.0
 _LEAST_TONE_SHARE = 0.004
 
 
-def gap_share(sound: Sound) -> float:
+def missing_sound(sounds: Sequence[Sound]) -> Reason | None:
+    """Return why the sounds cannot be judged at all, if so."""
+    share = max(map(_gap_share, sounds))
+    if share <= MAX_GAP_SHARE:
+        return None
+    return Reason.SILENCE if share > _SILENT_GAP_SHARE else Reason.POOR_AUDIO
+
+
+def impairment(sounds: Sequence[Sound]) -> Reason | None:
+    """Return a fault that would make even a genuine pair fail, if there is one."""
+    if any(map(is_windy, sounds)):
+        return Reason.WIND
+    return Reason.POOR_AUDIO if any(map(_is_poor, sounds)) else None
+
+
+def _gap_share(sound: Sound) -> float:
     """Return the share of a sound that is digital silence."""
     count = len(sound.samples) // _GAP_SAMPLES
     spread = sound.samples[: count * _GAP_SAMPLES].reshape(count, -1).std(axis=1)
@@ -38,17 +56,17 @@ def is_windy(sound: Sound) -> bool:
     return bool(rumble[low:high].sum() > _WIND_SHARE * power[low:].sum())
 
 
-def is_poor(sound: Sound) -> bool:
+def _is_poor(sound: Sound) -> bool:
     """Tell whether a sound is badly clipped, full of gaps, or holds no tones to speak of."""
     magnitude = np.abs(sound.samples)
     clipped_share = np.mean(magnitude > 0.8 * np.quantile(magnitude, 0.995))
     return bool(
-        max(clipped_share / 2, gap_share(sound)) > _DAMAGED_SHARE
-        or tone_share(sound) < _LEAST_TONE_SHARE
+        max(clipped_share / 2, _gap_share(sound)) > _DAMAGED_SHARE
+        or _tone_share(sound) < _LEAST_TONE_SHARE
     )
 
 
-def tone_share(sound: Sound) -> float:
+def _tone_share(sound: Sound) -> float:
     """Return the share of the frequencies at which a tone stands out, over a quarter second."""
     power = np.abs(sound.spectra) ** 2
     blocks = np.add.reduceat(power, np.arange(0, len(power) - 8, 16))

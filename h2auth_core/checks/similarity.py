@@ -5,11 +5,13 @@ other lags. So the values of unrelated sounds hardly depend on the drone or the 
 a steady tone, which fits at every lag, counts for nothing.
 """
 
+from math import sqrt
+
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from ..audio.spectra import TINY, Floats, fast_length, istft
-from .sound import BAND, FRAME, HOP, Sound
+from ..audio.spectra import TINY, Floats, fast_length, median
+from .sound import HOP, Sound
 
 BLOCK_FRAMES = 16
 """A quarter of a second, over which the delay of a swaying drone holds still enough."""
@@ -30,7 +32,7 @@ def tracked(short: Sound, long: Sound) -> Floats:
 
     This finds the broadband sound of the blades, however the drone sways.
     """
-    probe, reference = (_whitened_samples(sound) for sound in (short, long))
+    probe, reference = short.whitened_samples, long.whitened_samples
     lags = _lag_count(short, long)
     reference = np.pad(reference, (HOP // 2, 2 * HOP))
     blocks = max(round(len(probe) / (BLOCK_FRAMES * HOP)), 1)
@@ -61,12 +63,11 @@ def coherence(short: Sound, long: Sound, *, parts: int) -> Floats:
         cross = np.fft.fft(long.whitened[first : first + size].T, size)
         cross *= np.fft.fft(short.whitened[first : first + frames].T, size).conj()
         power += np.abs(np.fft.ifft(cross)[:, :lags]) ** 2
-    curve = np.mean(power / (np.median(power, axis=1, keepdims=True) + TINY), axis=0)
+    curve = np.mean(power / (median(power, axis=1) + TINY), axis=0)
     # Two flights of one drone can agree in pitch for a while, which makes a broad hill, not a peak.
     around = sliding_window_view(np.pad(curve, _PEAK_FRAMES, "reflect"), 2 * _PEAK_FRAMES + 1)
     peaks: Floats = curve - (around[:, 0] + around[:, -1]) / 2
-    spread = _COHERENCE_SPREAD * (2 / parts) ** 0.5
-    return peaks / spread
+    return peaks / (_COHERENCE_SPREAD * sqrt(2 / parts))
 
 
 def best_within_reach(totals: Floats, steps: int, cost: float) -> Floats:
@@ -81,11 +82,6 @@ def best_within_reach(totals: Floats, steps: int, cost: float) -> Floats:
 
 def _lag_count(short: Sound, long: Sound) -> int:
     return (len(long.samples) - len(short.samples)) // HOP + 1
-
-
-def _whitened_samples(sound: Sound) -> Floats:
-    spectra = np.pad(sound.whitened, ((0, 0), (BAND.start, FRAME // 2 + 1 - BAND.stop)))
-    return istft(spectra, len(sound.samples))
 
 
 def _standardised(values: Floats, least_spread: float) -> Floats:

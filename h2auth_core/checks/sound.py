@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from ..audio.recording import MIN_RATE_HZ, Recording
-from ..audio.spectra import OVERLAP, TINY, Complexes, Floats, running_median, stft
+from ..audio.spectra import OVERLAP, TINY, Complexes, Floats, istft, median, running_median, stft
 
 RATE_HZ = MIN_RATE_HZ
 FRAME = 512
@@ -47,7 +47,7 @@ class Sound:
         This undoes whatever a microphone's response and gain control did to the levels.
         """
         magnitude = np.abs(self.spectra) + TINY
-        relative = magnitude / np.median(magnitude, axis=0)
+        relative = magnitude / median(magnitude, axis=0)
         # The upper quartile also notices a click that fills only part of the band.
         middle, upper = np.sort(relative)[:, [len(BAND_HZ) // 2, 3 * len(BAND_HZ) // 4]].T
         change = upper / running_median(upper, _STEADY_FRAMES)
@@ -56,3 +56,9 @@ class Sound:
         weight = np.minimum(relative / middle[:, np.newaxis], _MAX_CELL_WEIGHT)
         whitened: Complexes = self.spectra * (weight * steadiness[:, np.newaxis] / magnitude)
         return whitened
+
+    @cached_property
+    def whitened_samples(self) -> Floats:
+        """The sound that has the whitened spectra."""
+        spectra = np.pad(self.whitened, ((0, 0), (BAND.start, FRAME // 2 + 1 - BAND.stop)))
+        return istft(spectra, len(self.samples))

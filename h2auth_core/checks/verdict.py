@@ -50,9 +50,9 @@ _ADVICE = {
     ),
     Reason.SAME_RECORDING: "One recording is a copy of the other, not a second microphone.",
     Reason.TOO_LOUD: "Something near the drone is about as loud as its own rotors.",
-    Reason.SECOND_DRONE: "The verifier also hears other rotors. Wait until the drone is alone.",
+    Reason.SECOND_DRONE: "The door also hears other rotors. Wait until the drone is alone.",
     Reason.FOREIGN_SOUND: "What both microphones heard is not mainly this drone's rotors.",
-    Reason.WRONG_MOTION: "The tones at the verifier do not follow the reported rotor speeds.",
+    Reason.WRONG_MOTION: "The tones at the door do not follow the reported rotor speeds.",
     Reason.NO_REPORT: "The drone's report is missing, or lacks what a required check needs.",
     Reason.NOT_ASSESSED: "A required check could not be assessed.",
 }
@@ -65,6 +65,13 @@ class CheckResult:
     passed: bool | None
     """None means not assessed."""
     score: float | None = None
+    margin: float | None = None
+    """How far the score is on the passing side of its threshold. Negative means failed."""
+
+    @classmethod
+    def at_least(cls, threshold: float, score: float) -> "CheckResult":
+        """Return the result of a check that a high score passes."""
+        return cls(score >= threshold, score, score - threshold)
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,8 @@ INTERRUPTED = 130
 SUBCOMMANDS = {
     "verify": "judge whether two audio files heard the same drone at the same moment",
     "simulate": "write the two recordings of a simulated scene",
+    "bench": "measure accuracy and speed, beside the paper's method",
+    "train": "fit the models that the checks use",
     "drone": "make one visit to a home, as the drone",
 }
 

@@ -3,8 +3,8 @@
 from argparse import ArgumentParser, Namespace, RawDescriptionHelpFormatter
 from pathlib import Path
 
+from ..checks.pair_folder import DRONE_FILE, REPORT_FILE, VERIFIER_FILE
 from ..simulator import SCENES, render
-from ..simulator.take import DRONE_FILE, REPORT_FILE, VERIFIER_FILE
 
 
 def add_arguments(parser: ArgumentParser) -> None:

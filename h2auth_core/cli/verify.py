@@ -10,7 +10,9 @@ from ..checks.judge import MIN_DURATION_S, examine
 from ..checks.policy import DEFAULT_POLICY, Policy
 from ..checks.report import Report
 from ..checks.verdict import Verdict
-from ..errors import UnusableAudioError
+from ..errors import H2AuthError, UnusableAudioError
+from ..models.network import SHIPPED
+from ..picture import draw
 
 NOT_ACCEPTED = 1
 
@@ -30,6 +32,10 @@ def add_arguments(parser: ArgumentParser) -> None:
         default=DEFAULT_POLICY.slack_s,
         help="seconds by which the shorter file may start early or end late (default: %(default)s)",
     )
+    parser.add_argument(
+        "--models", metavar="DIR", type=Path, default=SHIPPED, help="models from `h2auth train`"
+    )
+    parser.add_argument("--plot", metavar="PNG", type=Path, help="draw why the pair matched or not")
     parser.add_argument("--json", action="store_true", help="print the verdict as JSON")
 
 
@@ -39,8 +45,13 @@ def run(arguments: Namespace) -> int:
         _load(arguments.drone),
         _load(arguments.verifier),
         report=Report.load(arguments.report) if arguments.report else None,
-        policy=Policy(slack_s=arguments.slack),
+        policy=Policy(slack_s=arguments.slack, models=arguments.models),
     )
+    if arguments.plot:
+        try:
+            draw(examination).save(arguments.plot, "PNG")
+        except OSError as error:
+            raise H2AuthError(f"cannot write to {arguments.plot}: {error.strerror}") from error
     verdict = examination.verdict
     lag_s = (
         examination.search.lag_s if examination.search and verdict.checks["match"].passed else None

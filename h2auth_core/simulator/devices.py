@@ -87,6 +87,7 @@ class Doorbell:
 
     high_pass_hz: float = 150.0
     high_pass_order: int = 2
+    low_pass_hz: float = 7000.0
     resonances: tuple[Resonance, ...] = ()
     suppression_db: float = 0.0
     """How far noise suppression fades whatever is steady."""
@@ -109,6 +110,7 @@ class Doorbell:
         return cls(
             high_pass_hz=log_uniform(rng, 80, 500),
             high_pass_order=int(rng.integers(1, 5)),
+            low_pass_hz=log_uniform(rng, 2500, 8000),
             resonances=Resonance.draw(rng, 3, 8),
             suppression_db=sometimes(0.3, 6, 20),
             pumping_db=sometimes(0.4, 1, 5),
@@ -124,6 +126,7 @@ class Doorbell:
         count = len(sound)
         hz = frequencies_hz(count)
         response = high_pass(hz, self.high_pass_hz, self.high_pass_order)
+        response /= np.sqrt(1 + (hz / self.low_pass_hz) ** 16)
         sound = at_level(filtered(sound, response * colouring(hz, self.resonances)))
         sound = sound + gain(-45) * white(rng, count)
         if self.suppression_db:

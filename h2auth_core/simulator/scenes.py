@@ -16,7 +16,7 @@ from .air import Air, street
 from .conditions import Conditions
 from .devices import recorded
 from .signals import RATE_HZ, at_level, gain, log_uniform, looped, rumble
-from .sources import Flight
+from .sources import Airframe, Flight
 from .take import Take
 
 DURATION_RANGE_S = (1.0, 60.0)
@@ -104,9 +104,13 @@ def _dominant_sound(stage: Stage) -> Sounds:
 
 
 def _quiet_noise(stage: Stage) -> Sounds:
-    """Play one noise quietly at the keyed drone and under a look-alike at the door."""
+    """Play one hiss or buzz quietly at the keyed drone and under a look-alike at the door."""
     keyed, other = stage.fly(2)
-    noise = rumble(stage.rng, stage.count, log_uniform(stage.rng, 200, 4000), stage.rng.random())
+    rng, count = stage.rng, stage.count
+    if rng.random() < 0.3:
+        noise = Airframe.draw(rng).fly(rng, count, 1)[0].far
+    else:
+        noise = rumble(rng, count, log_uniform(rng, 200, 4000), rng.random())
     level_db = stage.conditions.injection_db
     at_door = stage.hover_at_door(other) + stage.play_at_door(noise, level_db)
     return Sounds(keyed, at_door, stage.play_at_drone(noise, level_db))

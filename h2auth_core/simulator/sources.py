@@ -68,6 +68,9 @@ class Airframe:
     """The hiss of the blades, relative to their tones."""
     span_m: float
     timbre_seed: int
+    thump_db: tuple[float | None, float | None] = (None, None)
+    """For the drone's and the door's microphone, if it sits right under a rotor: the level of the
+    pressure pulses of those blades, relative to the rest. They do not travel."""
 
     @classmethod
     def draw(cls, rng: Generator) -> "Airframe":
@@ -92,20 +95,26 @@ class Airframe:
 
     def _flight(self, rng: Generator, count: int) -> Flight:
         timbre = np.random.default_rng(self.timbre_seed)
-        speeds_hz = self._speeds_hz(rng, count)
+        speeds_hz = self.speeds_hz(rng, count)
         # Orders count the turns of a two-bladed shaft: the odd ones come from unequal blades.
         orders = np.arange(1, int(0.8 * RATE_HZ / self.blade_pass_hz))
         amplitudes = (orders / 2) ** -self.rolloff * np.where(
             orders % 2, timbre.uniform(0, 0.25), 1
         )
+        # The motor whines at multiples of the number of its magnet pairs.
+        amplitudes[orders % timbre.integers(6, 15) == 0] *= gain(timbre.uniform(0, 15))
         span_s = self.span_m / SPEED_OF_SOUND_M_S
-        tones, hiss = np.zeros((2, 2, count), np.float32)
-        for speed_hz in speeds_hz:
+        tones, hiss, thumps = np.zeros((3, 2, count), np.float32)
+        for rotor, speed_hz in enumerate(speeds_hz):
             turns = rng.random() + np.cumsum(speed_hz, dtype=np.float64) / (2 * RATE_HZ)
             turbulence = white(rng, count)
             turbulence *= 1 + 0.4 * np.cos((4 * np.pi * (turns % 1)).astype(np.float32))
             for side, spread_db in enumerate((5.0, 1.0)):
                 loudness = gain(timbre.normal(0, spread_db)) * (1 + 0.15 * wander(rng, count, 3))
+                if rotor == side and (thump_db := self.thump_db[side]) is not None:
+                    pulses = _waveform(timbre, amplitudes * np.exp(-orders / 2), turns)
+                    thumps[side] = at_level(pulses, thump_db)
+                    loudness *= gain(thump_db / 3)
                 tones[side] += loudness * _waveform(timbre, amplitudes, turns)
                 hiss[side] += loudness * np.roll(turbulence, int(rng.random() * span_s * RATE_HZ))
         hz = frequencies_hz(count)
@@ -118,21 +127,31 @@ class Airframe:
             )
             for tone, noise in zip(tones, hiss, strict=True)
         )
-        return Flight(near, far, speeds_hz)
+        return Flight(near + thumps[0], far + thumps[1], speeds_hz)
 
-    def _speeds_hz(self, rng: Generator, count: int) -> Floats:
-        """Nudge up and down and about the yaw axis, at a pace that keeps changing."""
-        lift, yaw = (
-            np.sin(2 * np.pi * (rng.random() + np.cumsum(pace_hz, dtype=np.float64) / RATE_HZ))
-            for pace_hz in (np.exp(0.35 * wander(rng, count, 1)) for _ in range(2))
-        )
+    def speeds_hz(self, rng: Generator, count: int) -> Floats:
+        """Return each rotor's blade-pass frequency at each sample of a new flight.
+
+        The drone nudges itself up and down, which moves all rotors alike, and in yaw.
+        """
+        lift, yaw = _nudge(rng, count), rng.uniform(0, 0.7) * _nudge(rng, count)
         shares = [
             trim
-            + self.nudge * (lift + (-1) ** rotor * yaw / 2)
+            + self.nudge * (lift + (-1) ** rotor * yaw)
             + self.wander * (wander(rng, count, 2) + 0.25 * wander(rng, count, 15))
             for rotor, trim in enumerate(self.trims)
         ]
         return self.blade_pass_hz * np.array(shares, np.float32)
+
+
+def _nudge(rng: Generator, count: int) -> Floats:
+    """Swing between -1 and 1 about once a second, smoothly or in steps, at a changing pace."""
+    pace_hz = rng.uniform(0.6, 1.4) * np.exp(0.35 * wander(rng, count, 1))
+    cycles = rng.random() + np.cumsum(pace_hz, dtype=np.float64) / RATE_HZ
+    abruptness = log_uniform(rng, 0.3, 3)
+    swing: Floats = np.tanh(abruptness * np.sin(2 * np.pi * cycles, dtype=np.float32))
+    swing /= np.tanh(abruptness, dtype=np.float32)
+    return swing
 
 
 def _waveform(timbre: Generator, amplitudes: Floats, turns: Floats) -> Floats:

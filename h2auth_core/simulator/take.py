@@ -9,13 +9,9 @@ import numpy as np
 from ..audio.recording import Recording
 from ..audio.spectra import decibels
 from ..checks.level import weighted_level_db
+from ..checks.pair_folder import DRONE_FILE, REPORT_FILE, VERIFIER_FILE, save_pair
 from ..checks.report import Report, RotorSpeeds
-from ..errors import H2AuthError
 from .sources import LOUDNESS_EXPONENT
-
-DRONE_FILE = "drone.wav"
-VERIFIER_FILE = "verifier.wav"
-REPORT_FILE = "report.json"
 
 
 @dataclass(frozen=True)
@@ -48,15 +44,7 @@ class Take:
 
     def save(self, directory: str | PathLike[str]) -> None:
         """Write `drone.wav`, `verifier.wav` and `report.json`, creating the folder if need be."""
-        folder = Path(directory)
-        try:
-            folder.mkdir(parents=True, exist_ok=True)
-            for name, recording in ((DRONE_FILE, self.drone), (VERIFIER_FILE, self.verifier)):
-                with (folder / name).open("wb") as file:
-                    recording.encode(file)
-            self.whole_report.save(folder / REPORT_FILE)
-        except OSError as error:
-            raise H2AuthError(f"cannot write to {folder}: {error.strerror}") from error
+        save_pair(Path(directory), self.drone, self.verifier, self.whole_report)
 
     @classmethod
     def load(cls, directory: str | PathLike[str]) -> "Take":

@@ -1,0 +1,36 @@
+"""Find brief sounds that two recordings share although they are otherwise unrelated.
+
+A bang, a click or the edge of a dropout can outweigh seconds of faint likeness. It says nothing
+about the rotors, so the judge mutes it and searches again.
+"""
+
+import numpy as np
+
+from ..audio.spectra import OVERLAP, TINY
+from .alignment import Aligned
+from .sound import FRAME, HOP, Sound
+
+_STANDS_OUT = 1.7
+"""A frame is a flash if it correlates this many times better than the pair's usual frame."""
+_CRACKLE = 1.5
+"""The power's mean square over its squared mean. Rotors stay below 1.25 on at least one side."""
+
+
+def without_flashes(drone: Sound, pair: Aligned) -> Sound | None:
+    """Return the drone's sound with an aligned pair's flashes muted, or None if there are none."""
+    peaks = np.abs(np.fft.fft(pair.cross, FRAME)).max(axis=1)
+    likeness = peaks / (np.linalg.norm(pair.cross, axis=1) + TINY)
+    flashes = likeness > _STANDS_OUT * np.median(likeness)
+    if not flashes.any():
+        return None
+    muted = np.convolve(flashes, np.ones(2 * OVERLAP - 1), "same") > 0
+    centres = pair.start + HOP * np.arange(len(muted))
+    gain = np.interp(np.arange(len(drone.samples)), centres, ~muted, left=1, right=1)
+    return Sound((drone.samples * gain).astype(np.float32))
+
+
+def is_crackle(sound: Sound) -> bool:
+    """Tell whether a sound consists of clicks, so dense that no frame stands out as a flash."""
+    samples = sound.whitened_samples
+    power = np.mean(samples[: len(samples) // HOP * HOP].reshape(-1, HOP) ** 2, axis=1)
+    return bool(np.mean(power**2) > _CRACKLE * np.mean(power) ** 2)

@@ -1,0 +1,65 @@
+"""`h2auth bench`: reproduce the figures of docs/accuracy.md."""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from ..errors import H2AuthError
+from ..models.network import SHIPPED
+from .laboratory import add_shared_arguments, make_folder, require_extra
+
+_MAX_SCALE = 100
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    """Describe the command line."""
+    parser.add_argument(
+        "studies",
+        metavar="STUDY",
+        nargs="*",
+        help="speed, pairs, accuracy, attacks, visits, duration or distance"
+        " (default: all, or only pairs with --pairs)",
+    )
+    add_shared_arguments(parser)
+    parser.add_argument(
+        "--models", metavar="DIR", type=Path, default=SHIPPED, help="models from `h2auth train`"
+    )
+    parser.add_argument(
+        "--scale", metavar="X", type=float, default=1.0, help="the share of the trials to run"
+    )
+    parser.add_argument("--plots", metavar="DIR", type=Path, help="where to write the plots")
+
+
+def run(arguments: Namespace) -> int:
+    """Print each table as Markdown, as soon as it is measured."""
+    require_extra()
+    from ..lab.bench import Bench
+    from ..lab.pairs import load_pairs
+    from ..lab.studies import STUDIES
+    from ..lab.workers import Workers
+
+    names = arguments.studies or (["pairs"] if arguments.pairs else list(STUDIES))
+    if unknown := [name for name in names if name not in STUDIES]:
+        raise H2AuthError(f"there is no study {unknown[0]!r}; choose from {', '.join(STUDIES)}")
+    if names == ["pairs"] and not (arguments.pairs or arguments.corpus):
+        raise H2AuthError("the study of real pairs needs --pairs or --corpus")
+    if not 0 < arguments.scale <= _MAX_SCALE:
+        raise H2AuthError(f"the scale must be above 0 and at most {_MAX_SCALE}")
+    pairs = load_pairs(arguments.pairs) if arguments.pairs else []
+    if arguments.plots:
+        make_folder(arguments.plots)
+    if not arguments.corpus:
+        print("Without --corpus, every simulated drone and background is synthetic.\n")
+    with Workers(arguments.workers) as workers:
+        bench = Bench(
+            workers,
+            corpus=arguments.corpus,
+            pairs=pairs,
+            models=arguments.models,
+            seed=arguments.seed,
+            scale=arguments.scale,
+            plots=arguments.plots,
+        )
+        for name in names:
+            for table in STUDIES[name](bench):
+                print(table, flush=True)
+    return 0

@@ -1,0 +1,1 @@
+"""Training, benchmarks and the paper's baseline. Needs the `lab` extra."""

@@ -1,0 +1,102 @@
+"""Real sound for training and for testing, kept apart by source."""
+
+import csv
+from collections import defaultdict
+from dataclasses import dataclass, field
+from functools import cache
+from itertools import combinations
+from pathlib import Path
+from zlib import crc32
+
+import av
+import numpy as np
+
+from ..audio.recording import Recording
+from ..audio.spectra import Floats
+from ..errors import H2AuthError
+from ..simulator.signals import RATE_HZ
+from .pairs import RealPair
+
+INDEX = "audio.csv"
+
+_TRAINABLE = "licensed"
+"""Only what lies in this folder may shape a shipped model."""
+_QUIET_DB = -50.0
+"""Clips are padded with digital silence, which is no background: this trims it off."""
+
+Clips = dict[str, list[Floats]]
+
+
+@dataclass(frozen=True)
+class Material:
+    """One side of the split, at the simulator's rate. Without any, the simulator makes its own."""
+
+    drones: Clips = field(default_factory=dict)
+    """By group: the clips of one group share a source."""
+    backgrounds: Clips = field(default_factory=dict)
+    """By label."""
+
+
+@dataclass(frozen=True)
+class Corpus:
+    """What may be trained on, what is tested on, and the real simultaneous microphones."""
+
+    training: Material = field(default_factory=Material)
+    testing: Material = field(default_factory=Material)
+    pairs: list[RealPair] = field(default_factory=list)
+
+
+@cache
+def load_corpus(folder: Path | None) -> Corpus:
+    """Read the files that `audio.csv` lists by `path`, `label` and `group`, once per process."""
+    corpus = Corpus()
+    if folder is None:
+        return corpus
+    rows = _index(folder)
+    channels = {path: _channels(folder / path) for path, label, _ in rows if label == "drone"}
+    # The channels of a stereo clip are two real microphones, so its whole group is kept for that.
+    paired = {group for path, _, group in rows if len(channels.get(path, ())) == 2}
+    simultaneous = defaultdict(list)
+    for path, label, group in rows:
+        side = corpus.training if path.parts[0] == _TRAINABLE else corpus.testing
+        if path.parent.name == "background":
+            side = side if crc32(group.encode()) % 2 else corpus.testing
+            side.backgrounds.setdefault(label, []).append(_audible(folder / path))
+        elif path.parent.name == "simultaneous":
+            simultaneous[group].append(path)
+        elif len(channels.get(path, ())) == 2:
+            corpus.pairs.append(RealPair(path.stem, channels[path][0], channels[path][1]))
+        elif label == "drone" and group not in paired:
+            side.drones.setdefault(group, []).append(channels[path][0].samples)
+    corpus.pairs.extend(
+        RealPair(f"{first.stem}, {second.stem}", channels[first][0], channels[second][0])
+        for paths in simultaneous.values()
+        for first, second in combinations(paths, 2)
+    )
+    return corpus
+
+
+def _index(folder: Path) -> list[tuple[Path, str, str]]:
+    try:
+        with (folder / INDEX).open(encoding="utf-8-sig", newline="") as file:
+            return [(Path(row["path"]), row["label"], row["group"]) for row in csv.DictReader(file)]
+    except OSError as error:
+        raise H2AuthError(f"{folder / INDEX}: {error.strerror}") from error
+    except (KeyError, TypeError, UnicodeError) as error:
+        raise H2AuthError(f"{folder / INDEX} needs the columns path, label and group") from error
+
+
+def _channels(path: Path) -> list[Recording]:
+    mixed = Recording.from_file(path).resampled(RATE_HZ)
+    with av.open(path) as container:
+        if container.streams.audio[0].channels != 2:
+            return [mixed]
+        resampler = av.AudioResampler(format="fltp", rate=RATE_HZ)
+        frames = [part for frame in container.decode(audio=0) for part in resampler.resample(frame)]
+    return [Recording(row, RATE_HZ) for row in np.hstack([frame.to_ndarray() for frame in frames])]
+
+
+def _audible(path: Path) -> Floats:
+    samples = Recording.from_file(path).resampled(RATE_HZ).samples
+    loud = np.flatnonzero(np.abs(samples) >= np.abs(samples).max() * 10 ** (_QUIET_DB / 20))
+    return samples[loud[0] : loud[-1] + 1]

@@ -1,0 +1,72 @@
+"""What `h2auth train` does: make examples, and fit the three models to them."""
+
+from collections.abc import Iterable, Sequence
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from tqdm import tqdm
+
+from ..audio.spectra import Floats
+from ..checks import match, motion, rotors
+from ..checks.verdict import Reason
+from ..errors import H2AuthError
+from ..models.network import Network
+from .examples import Example, real_example, simulated_example
+from .fitting import Labels, fit_committee, fit_linear
+from .pairs import RealPair, genuine_attempts, impostor_attempts
+from .workers import Workers
+
+_FINDINGS = {
+    "genuine": Reason.VERIFIED,
+    "second-drone": Reason.SECOND_DRONE,
+    "quiet-at-door": Reason.SECOND_DRONE,
+    "quiet-at-drone": Reason.FOREIGN_SOUND,
+    "quiet-noise": Reason.FOREIGN_SOUND,
+}
+
+
+def make_examples(
+    workers: Workers, corpus: Path | None, pairs: Sequence[RealPair], *, count: int, seed: int
+) -> list[Example]:
+    """Simulate `count` attempts, and add those that real pairs give."""
+    examples = workers.map(partial(simulated_example, corpus, seed), range(count), "simulating")
+    for scene, attempts in (
+        ("genuine", genuine_attempts(pairs)),
+        ("impostor", impostor_attempts(pairs)),
+    ):
+        if attempts:
+            examples += workers.map(partial(real_example, scene), attempts, f"real {scene} pairs")
+    return examples
+
+
+def fit_models(examples: Sequence[Example], seed: int) -> dict[str, Network]:
+    """Return each model by its name."""
+    with tqdm(desc="fitting", total=3) as progress:
+        plain = [each for each in examples if each.scene in ("genuine", "impostor")]
+        matcher = fit_linear(*_table(((each.match, each.scene == "genuine") for each in plain), 2))
+        progress.update()
+
+        # `rotors` is only asked about pairs that match.
+        findings = (
+            (each.rotors, rotors.FINDINGS.index(_FINDINGS[each.scene]))
+            for each in examples
+            if each.scene in _FINDINGS and matcher(each.match)[0] >= match.THRESHOLD
+        )
+        sharing = fit_committee(*_table(findings, len(rotors.FINDINGS)), seed)
+        progress.update()
+
+        reports = [(each.motion, each.scene == "genuine") for each in examples]
+        reports += [(each.wrong_motion, False) for each in examples]
+        following = fit_committee(*_table(reports, 2), seed)
+        progress.update()
+    return {match.MODEL: matcher, rotors.MODEL: sharing, motion.MODEL: following}
+
+
+def _table(rows: Iterable[tuple[Floats | None, int]], classes: int) -> tuple[Floats, Labels]:
+    """Stack the rows that have features."""
+    present = [(features, label) for features, label in rows if features is not None]
+    labels = np.array([label for _, label in present], int)
+    if len(set(labels)) < classes:
+        raise H2AuthError("there are too few examples to show every kind of scene")
+    return np.array([features for features, _ in present], np.float64), labels
