@@ -14,6 +14,7 @@ class UnusableAudioError(H2AuthError):
 class MicrophoneFault(StrEnum):
     """What is wrong with a live microphone."""
 
+    INVALID_ADDRESS = "invalid_address"
     CANNOT_CONNECT = "cannot_connect"
     INVALID_AUTH = "invalid_auth"
     NO_SOURCE = "no_source"
@@ -41,6 +42,13 @@ class DeliveryError(H2AuthError):
 
 class StaleVisitError(H2AuthError):
     """An answer names a visit that is not waiting for it."""
+
+    def __init__(self) -> None:
+        super().__init__("this visit is over, or is not waiting for that answer")
+
+
+class DoorError(H2AuthError):
+    """A door cannot do as asked just now. The message is the reason's name."""
 
 
 class StorageError(H2AuthError):

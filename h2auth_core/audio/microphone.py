@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from ..errors import MicrophoneError, MicrophoneFault, UnusableAudioError
 from .recording import Recording
+from .source import Source
 from .stream import Chunk, read_stream
 from .timeline import Timeline
 
@@ -41,10 +42,12 @@ class Microphone(Protocol):
 
 
 class StreamMicrophone:
-    """The audio track of a network stream, decoded in a thread of its own. Opens once."""
+    """A network stream or a sound card, decoded in a thread of its own. Opens once."""
 
-    def __init__(self, locate: Callable[[], Awaitable[str]]) -> None:
-        """`locate` gives the stream's URL, which some cameras change for each connection."""
+    def __init__(self, locate: Callable[[], Awaitable[Source]]) -> None:
+        """`locate` gives the source, whose address some cameras change for each connection."""
+        self.codec = ""
+        """FFmpeg's name for the codec, once the microphone is open."""
         self._locate = locate
         self._loop = asyncio.get_running_loop()
         self._thread: threading.Thread | None = None
@@ -61,9 +64,9 @@ class StreamMicrophone:
         """Connect, and return once live samples flow."""
         try:
             async with asyncio.timeout(LIVE_WITHIN_S):
-                url = await self._locate()
+                source = await self._locate()
                 self._thread = threading.Thread(
-                    target=self._listen, args=(url,), name="H2Auth microphone", daemon=True
+                    target=self._listen, args=(source,), name="H2Auth microphone", daemon=True
                 )
                 self._thread.start()
                 await self._until(lambda: self._live)
@@ -117,9 +120,9 @@ class StreamMicrophone:
             f"the stream runs at {speed:.1f} times its stated {self._timeline.rate_hz} Hz",
         )
 
-    def _listen(self, url: str) -> None:
+    def _listen(self, source: Source) -> None:
         try:
-            with closing(read_stream(url)) as chunks:
+            with closing(read_stream(source)) as chunks:
                 for chunk in chunks:
                     if self._stop.is_set():
                         break
@@ -135,7 +138,7 @@ class StreamMicrophone:
             timeline = self._timeline = self._timeline or Timeline(chunk.rate_hz)
             timeline.add(chunk.samples, chunk.timestamp_s, time.monotonic())
             if not self._live and timeline.live:
-                self._live = True
+                self._live, self.codec = True, chunk.codec
                 self._signal(self._progress)
             capture = timeline.take_capture()
         if capture is not None:

@@ -1,4 +1,4 @@
-"""Decodes the audio of a network stream, chunk by chunk. All of it blocks."""
+"""Decodes the audio of a live source, chunk by chunk. All of it blocks."""
 
 from collections.abc import Generator
 from contextlib import suppress
@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import MicrophoneError, MicrophoneFault
+from .source import Source
 
 _OPTIONS = {
     "rtsp_transport": "tcp",
@@ -31,25 +32,33 @@ class Chunk:
     samples: NDArray[np.float32]
     rate_hz: int
     timestamp_s: float | None
+    codec: str
 
 
-def read_stream(url: str) -> Generator[Chunk]:
+def read_stream(source: Source) -> Generator[Chunk]:
     """Yield a stream's audio for as long as it lasts, then raise `MicrophoneError`."""
     fault = MicrophoneFault.CANNOT_CONNECT
     cause = "the stream ended"
     try:
-        with av.open(url, options=_OPTIONS, timeout=_TIMEOUT_S) as container:
+        with av.open(
+            source.address, "r", source.format, {**_OPTIONS, **source.options}, timeout=_TIMEOUT_S
+        ) as container:
             if not container.streams.audio:
                 raise MicrophoneError(MicrophoneFault.NO_AUDIO, "the stream has no audio track")
             fault = MicrophoneFault.STALLED
             to_mono = av.AudioResampler(format="flt", layout="mono")
-            for packet in container.demux(container.streams.audio[0]):
+            track = container.streams.audio[0]
+            codec = track.codec_context.codec.canonical_name
+            # A sound card loses no samples, and its timestamps are only FFmpeg's guesses.
+            stamped = source.format != "alsa"
+            for packet in container.demux(track):
                 # A damaged packet leaves a gap, like a lost one.
                 with suppress(av.InvalidDataError):
                     for frame in packet.decode():
                         for mono in to_mono.resample(frame):
                             samples = cast("NDArray[np.float32]", mono.to_ndarray()[0])
-                            yield Chunk(samples, mono.sample_rate, mono.time)
+                            timestamp_s = mono.time if stamped else None
+                            yield Chunk(samples, mono.sample_rate, timestamp_s, codec)
     except (av.HTTPUnauthorizedError, av.HTTPForbiddenError):
         fault, cause = MicrophoneFault.INVALID_AUTH, "the stream refused the user or password"
     except av.ExitError:

@@ -26,7 +26,7 @@ class Connection:
     """The protocol's layers, stacked. Nothing that arrives raises: it is dropped, or aborts."""
 
     def __init__(self, ticket: Ticket, visit_id: bytes, now: float) -> None:
-        self.machine = Machine(ticket.role, now)
+        self.machine = Machine(ticket.role, now, rehearsal=ticket.rehearsal)
         self._stream = FrameStream(ticket.role, ticket.frame_key, visit_id)
         self._tls = TlsChannel(ticket)
         self._reader = MessageReader()

@@ -11,6 +11,8 @@ from .ticket import Ticket
 MAX_NAME_CHARS = 100
 MAX_ATTEMPTS = 9
 """Over all visits: three full ones. Each attempt is a chance for an attacker too."""
+MAX_REHEARSAL_ATTEMPTS = 30
+"""A rehearsal opens nothing, and placing a microphone takes some tries."""
 
 
 class DeliveryState(StrEnum):
@@ -19,6 +21,8 @@ class DeliveryState(StrEnum):
     SCHEDULED = "scheduled"
     ARMED = "armed"
     USED = "used"
+    """The box was opened for it, and no finished hand-over is known."""
+    DELIVERED = "delivered"
     CANCELLED = "cancelled"
     EXPIRED = "expired"
     LOCKED_OUT = "locked_out"
@@ -27,6 +31,7 @@ class DeliveryState(StrEnum):
 _REFUSALS = {
     DeliveryState.SCHEDULED: VisitReason.TOO_EARLY,
     DeliveryState.USED: VisitReason.ALREADY_USED,
+    DeliveryState.DELIVERED: VisitReason.ALREADY_USED,
     DeliveryState.CANCELLED: VisitReason.CANCELLED,
     DeliveryState.EXPIRED: VisitReason.EXPIRED,
     DeliveryState.LOCKED_OUT: VisitReason.TOO_MANY_ATTEMPTS,
@@ -41,6 +46,7 @@ class Delivery:
     ticket: Ticket
     attempts: int = 0
     used: bool = False
+    delivered: bool = False
     cancelled: bool = False
 
     @classmethod
@@ -61,14 +67,19 @@ class Delivery:
     def state(self, unix_s: float) -> DeliveryState:
         """Return where the delivery stands at a given time."""
         if self.used:
-            return DeliveryState.USED
+            return DeliveryState.DELIVERED if self.delivered else DeliveryState.USED
         if self.cancelled:
             return DeliveryState.CANCELLED
         if unix_s >= self.ticket.end:
             return DeliveryState.EXPIRED
         if unix_s < self.ticket.start:
             return DeliveryState.SCHEDULED
-        return DeliveryState.LOCKED_OUT if self.attempts >= MAX_ATTEMPTS else DeliveryState.ARMED
+        cap = MAX_REHEARSAL_ATTEMPTS if self.ticket.rehearsal else MAX_ATTEMPTS
+        return DeliveryState.LOCKED_OUT if self.attempts >= cap else DeliveryState.ARMED
+
+    def is_expected(self, unix_s: float) -> bool:
+        """Tell whether its drone could still get in, now or later."""
+        return self.state(unix_s) in {DeliveryState.SCHEDULED, DeliveryState.ARMED}
 
     def refuses_attempt(self, unix_s: float) -> VisitReason | None:
         """Return why no further attempt may start, if so."""

@@ -17,12 +17,15 @@ class VisitOutcome(StrEnum):
     """A judge, the owner or the delivery's rules said no."""
     ABORTED = "aborted"
     """Something failed or took too long."""
+    REHEARSED = "rehearsed"
+    """A rehearsal or a test went well."""
 
 
 class VisitReason(StrEnum):
     """Why a visit ended, where no verdict is the cause."""
 
     DELIVERED = "delivered"
+    REHEARSED = "rehearsed"
 
     WRONG_KEY = "wrong_key"
     TOO_EARLY = "too_early"
@@ -30,6 +33,7 @@ class VisitReason(StrEnum):
     CANCELLED = "cancelled"
     ALREADY_USED = "already_used"
     TOO_MANY_ATTEMPTS = "too_many_attempts"
+    SWITCHED_OFF = "switched_off"
     DECLINED = "declined"
     NOT_APPROVED = "not_approved"
 
@@ -50,18 +54,19 @@ class VisitReason(StrEnum):
     OTHER = "other"
 
 
-_REFUSALS = frozenset(
-    {
-        VisitReason.WRONG_KEY,
-        VisitReason.TOO_EARLY,
-        VisitReason.EXPIRED,
-        VisitReason.CANCELLED,
-        VisitReason.ALREADY_USED,
-        VisitReason.TOO_MANY_ATTEMPTS,
-        VisitReason.DECLINED,
-        VisitReason.NOT_APPROVED,
-    }
-)
+_OUTCOMES = {
+    VisitReason.DELIVERED: VisitOutcome.ACCEPTED,
+    VisitReason.REHEARSED: VisitOutcome.REHEARSED,
+    VisitReason.WRONG_KEY: VisitOutcome.REJECTED,
+    VisitReason.TOO_EARLY: VisitOutcome.REJECTED,
+    VisitReason.EXPIRED: VisitOutcome.REJECTED,
+    VisitReason.CANCELLED: VisitOutcome.REJECTED,
+    VisitReason.ALREADY_USED: VisitOutcome.REJECTED,
+    VisitReason.TOO_MANY_ATTEMPTS: VisitOutcome.REJECTED,
+    VisitReason.SWITCHED_OFF: VisitOutcome.REJECTED,
+    VisitReason.DECLINED: VisitOutcome.REJECTED,
+    VisitReason.NOT_APPROVED: VisitOutcome.REJECTED,
+}
 
 
 @dataclass(frozen=True)
@@ -75,8 +80,4 @@ class Ending:
     @classmethod
     def because(cls, reason: VisitReason, by: Role) -> "Ending":
         """Return the ending that a reason implies."""
-        if reason is VisitReason.DELIVERED:
-            return cls(VisitOutcome.ACCEPTED, reason, by)
-        return cls(
-            VisitOutcome.REJECTED if reason in _REFUSALS else VisitOutcome.ABORTED, reason, by
-        )
+        return cls(_OUTCOMES.get(reason, VisitOutcome.ABORTED), reason, by)

@@ -6,7 +6,8 @@ same states. The order carries the security argument:
 - The home commits to its recording before the drone offers its own, so it cannot echo that.
 - The drone offers before the home reveals, so it cannot echo either, and the home reveals only
   by accepting, so a key holder who is not at the door never hears the porch.
-- The box opens only after `Reveal` and `Accept`, which are the two verdicts.
+- The box opens only after `Reveal` and `Accept`, which are the two verdicts. A rehearsal ends
+  there.
 - A lease runs from `LeaseRequest`. The drone sends that before the home receives it, so the
   drone's lease always ends first, however late the grant arrives.
 
@@ -56,7 +57,12 @@ _TURNS: dict[State, tuple[Role, dict[type[m.Message], State]]] = {
     State.OFFERING: (Role.DRONE, {m.Offer: State.HOME_JUDGING}),
     State.HOME_JUDGING: (
         Role.HOME,
-        {m.Reveal: State.DRONE_JUDGING, m.Retry: State.PREPARING, m.Reject: State.ENDED},
+        {
+            m.Findings: State.HOME_JUDGING,
+            m.Reveal: State.DRONE_JUDGING,
+            m.Retry: State.PREPARING,
+            m.Reject: State.ENDED,
+        },
     ),
     State.DRONE_JUDGING: (
         Role.DRONE,
@@ -85,8 +91,9 @@ class LocalProtocolError(RuntimeError):
 class Machine:
     """One side's view of a visit."""
 
-    def __init__(self, role: Role, now: float) -> None:
+    def __init__(self, role: Role, now: float, *, rehearsal: bool = False) -> None:
         self.role = role
+        self.rehearsal = rehearsal
         self.state = State.CONNECTING
         self.deadline = now + HANDSHAKE_S
         self.approached = False
@@ -139,6 +146,8 @@ class Machine:
             case m.Reveal():
                 # This deadline stands until the lease is granted.
                 self.deadline = now + VERDICT_LIFE_S
+            case m.Accept() if self.rehearsal:
+                self._end(Ending.because(VisitReason.REHEARSED, sender))
             case m.LeaseRequest():
                 self._requested_end = now + message.duration_s
                 self.deadline = min(self.deadline, self._requested_end)
@@ -162,6 +171,8 @@ class Machine:
         if self.overdue(now):
             return f"{name} after its deadline"
         match message:
+            case m.Findings() if not self.rehearsal:
+                return "scores would let an attacker tune its sound, so only a rehearsal has them"
             case m.Offer() if len(message.pcm) != pcm_bytes(self.plan.duration_s):
                 return "the drone's recording has the wrong length"
             case m.Reveal() if len(message.pcm) != pcm_bytes(home_duration_s(self.plan)):

@@ -9,6 +9,7 @@ import cbor2
 import numpy as np
 import voluptuous as vol
 
+from ..checks.judge import CHECKS
 from ..checks.report import Report, RotorSpeeds
 from ..checks.verdict import Reason
 from ..errors import PeerError
@@ -57,6 +58,14 @@ class Offer:
 
     pcm: bytes = field(repr=False)
     report: Report
+
+
+@dataclass(frozen=True)
+class Findings:
+    """In a rehearsal only: how each check went at the home."""
+
+    margins: dict[str, float]
+    """For each check that was assessed, how far it passed, or, if negative, failed."""
 
 
 @dataclass(frozen=True)
@@ -126,6 +135,7 @@ Message: TypeAlias = (
     | Record
     | Commit
     | Offer
+    | Findings
     | Reveal
     | Accept
     | Retry
@@ -139,9 +149,9 @@ Message: TypeAlias = (
 )
 
 
-def _failure(unknown: StrEnum, success: StrEnum) -> vol.All:
+def _failure(unknown: StrEnum, *successes: StrEnum) -> vol.All:
     """Make a validator for a reason to fail. A newer peer's reason reads as `unknown`."""
-    known = {reason.value: reason for reason in type(unknown) if reason is not success}
+    known = {reason.value: reason for reason in type(unknown) if reason not in successes}
     return vol.All(str, lambda text: known.get(text, unknown))
 
 
@@ -167,6 +177,7 @@ _REPORT = fields(
         "rotor_speeds": vol.Any(None, vol.All(_ROTOR_SPEEDS, _rotor_speeds)),
     }
 )
+_MARGINS = vol.Schema(dict.fromkeys(CHECKS, number(-1e9, 1e9)), extra=vol.REMOVE_EXTRA)
 _VERDICT_REASON = _failure(Reason.UNCLEAR, Reason.VERIFIED)
 
 _FORMS: dict[Callable[..., Message], tuple[str, dict[str, Any]]] = {
@@ -175,6 +186,7 @@ _FORMS: dict[Callable[..., Message], tuple[str, dict[str, Any]]] = {
     Record: ("record", {}),
     Commit: ("commit", {"digest": exact_bytes(32)}),
     Offer: ("offer", {"pcm": bytes, "report": vol.All(_REPORT, lambda data: Report(**data))}),
+    Findings: ("findings", {"margins": _MARGINS}),
     Reveal: ("reveal", {"pcm": bytes, "salt": exact_bytes(SALT_BYTES)}),
     Accept: ("accept", {}),
     Retry: ("retry", {"reason": _VERDICT_REASON}),
@@ -184,7 +196,10 @@ _FORMS: dict[Callable[..., Message], tuple[str, dict[str, Any]]] = {
     Lease: ("lease", {}),
     Released: ("released", {}),
     LineClear: ("line_clear", {}),
-    Abort: ("abort", {"reason": _failure(VisitReason.OTHER, VisitReason.DELIVERED)}),
+    Abort: (
+        "abort",
+        {"reason": _failure(VisitReason.OTHER, VisitReason.DELIVERED, VisitReason.REHEARSED)},
+    ),
 }
 _READERS = {name: (kind, fields(form)) for kind, (name, form) in _FORMS.items()}
 _TYPE = fields({"type": vol.All(str, vol.In(_READERS))})
@@ -207,7 +222,9 @@ def _plain(value: Any) -> Any:
             return value.item()
         case None | bytes() | int() | float():
             return value
-    return {name: _plain(member) for name, member in vars(value).items()}
+        case dict():
+            return {name: _plain(member) for name, member in value.items()}
+    return _plain(vars(value))
 
 
 class MessageReader:

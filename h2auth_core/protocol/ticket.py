@@ -33,6 +33,7 @@ _SCHEMA = fields(
         # A carrier's ticket must not make the home publish to, or listen on, its own devices.
         "topic": vol.All(str, vol.Match(r"h2auth(/[A-Za-z0-9_-]{1,64}){1,4}\Z")),
         "rotor_telemetry": bool,
+        "rehearsal": bool,
         "seed": exact_bytes(_KEY_BYTES),
         "peer_key": exact_bytes(_KEY_BYTES),
         "frame_key": exact_bytes(_KEY_BYTES),
@@ -52,6 +53,8 @@ class Ticket:
     topic: str
     rotor_telemetry: bool
     """Whether the drone reports its rotor speeds, which makes the `motion` check required."""
+    rehearsal: bool
+    """Whether a visit ends at the verdicts, with no box and no parcel."""
     seed: bytes = field(repr=False)
     """This side's Ed25519 private key."""
     peer_key: bytes = field(repr=False)
@@ -99,7 +102,7 @@ class Ticket:
 
 
 def mint_tickets(
-    start: datetime, end: datetime, *, rotor_telemetry: bool = False
+    start: datetime, end: datetime, *, rotor_telemetry: bool = False, rehearsal: bool = False
 ) -> dict[Role, Ticket]:
     """Make both tickets of a new delivery. Keep your own, and hand over the other."""
     delivery_id = secrets.token_hex(8)
@@ -117,6 +120,7 @@ def mint_tickets(
             end=end_s,
             topic=f"h2auth/{delivery_id}",
             rotor_telemetry=rotor_telemetry,
+            rehearsal=rehearsal,
             seed=keys[role].private_bytes_raw(),
             peer_key=keys[role.peer].public_key().public_bytes_raw(),
             frame_key=frame_key,

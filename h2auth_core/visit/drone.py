@@ -2,7 +2,7 @@
 
 import asyncio
 import secrets
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 from ..checks.verdict import Verdict
@@ -34,6 +34,10 @@ class DroneResult:
     """The drone's own last verdict. It judges only after the home has accepted."""
     seconds: float | None
     """From the first recorded sample to the last verdict."""
+    answered: bool
+    """Whether the home was reached, and proved its key."""
+    home_margins: Mapping[str, float]
+    """In a rehearsal, how far each of the home's checks passed in the last attempt."""
 
 
 async def visit_home(
@@ -58,7 +62,15 @@ async def visit_home(
     finally:
         link.close()
         unsubscribe()
-    return DroneResult(ending, visit.released, visit.attempts, visit.verdict, visit.seconds)
+    return DroneResult(
+        ending,
+        visit.released,
+        visit.attempts,
+        visit.verdict,
+        visit.seconds,
+        link.machine.approached,
+        visit.home_margins,
+    )
 
 
 class _DroneVisit:
@@ -69,6 +81,7 @@ class _DroneVisit:
         self.attempts = 0
         self.verdict: Verdict | None = None
         self.seconds: float | None = None
+        self.home_margins: Mapping[str, float] = {}
         self._ticket = ticket
         self._link = link
         self._body = body
@@ -97,10 +110,11 @@ class _DroneVisit:
         pcm = await asyncio.to_thread(to_pcm, recording, duration_s)
         await link.receive()  # Commit
         link.send(m.Offer(pcm, report))
-        answer = await link.receive()
+        while isinstance(answer := await link.receive(), m.Findings):
+            self.home_margins = answer.margins
         if not isinstance(answer, m.Reveal):
             return False
-        self.verdict = await judge_attempt(pcm, answer.pcm, report, self._ticket, attempt)
+        self.verdict = (await judge_attempt(pcm, answer.pcm, report, self._ticket, attempt)).verdict
         link.send(m.Accept() if self.verdict.accepted else refusal(self.verdict))
         return self.verdict.accepted
 

@@ -28,13 +28,22 @@ class Status(StrEnum):
     NOT_CLOSED = "not_closed"
 
 
+class Purpose(StrEnum):
+    """Why a door is held."""
+
+    DELIVERY = "delivery"
+    REHEARSAL = "rehearsal"
+    BOX_TEST = "box_test"
+
+
 @dataclass(frozen=True)
 class Visitor:
     """Which visit an event is about. None of it is secret, and none comes from the drone."""
 
-    delivery_id: str
+    delivery_id: str | None
     visit_id: str
     name: str
+    purpose: Purpose
 
 
 @dataclass(frozen=True)
@@ -45,3 +54,7 @@ class Event:
     visitor: Visitor
     ending: Ending | None = None
     """How the visit stands: absent on approach, and both verdicts on `open_box`."""
+    line_down_s: int | None = None
+    """On `close_box`: how long ago a lease ended with the drone's line not reported clear."""
+    sensed: bool = True
+    """On `finished`: false if the box was moved with no sensor to confirm it."""

@@ -9,25 +9,22 @@ from dataclasses import dataclass, replace
 from ..audio.microphone import Microphone
 from ..audio.recording import Recording
 from ..checks.policy import MAX_LATENCY_S
-from ..checks.verdict import Reason
 from ..protocol import messages as m
 from ..protocol.delivery import Delivery
-from ..protocol.endings import Ending, VisitOutcome, VisitReason
+from ..protocol.endings import VisitReason
 from ..protocol.machine import home_duration_s
-from ..protocol.roles import Role
 from ..protocol.sound import SALT_BYTES, commitment, to_pcm
-from .events import Event, Status, Trigger, Visitor
-from .judging import judge_attempt, refusal
+from .events import Event, Purpose, Status, Trigger, Visitor
+from .judging import judge_attempt, margins, refusal
 from .ledger import Ledger, OwedClose
 from .link import Link
+from .opening import Opening
 from .ports import Host
 
 _LOGGER = logging.getLogger(__name__)
 
 # The owner's time ends this much before the drone's, so that the drone learns the true reason.
 _ANSWER_MARGIN_S = 2.0
-_VERIFIED = Ending(VisitOutcome.ACCEPTED, Reason.VERIFIED, Role.HOME)
-_INTERRUPTED = Ending.because(VisitReason.INTERRUPTED, Role.HOME)
 
 
 @dataclass
@@ -48,41 +45,41 @@ class HomeVisit:
         self.visitor = visitor
         self.link = link
         self.microphone: Microphone = porch.host.microphone()
+        self.opening: Opening | None = None
         self._porch = porch
         self._now = asyncio.get_running_loop().time
         self._approved = asyncio.Event()
-        self._box_open = asyncio.Event()
-        self._asked_to_open = False
         self._recorded = False
-        if not porch.host.asks_first:
+        if visitor.purpose is Purpose.REHEARSAL or not porch.host.asks_first:
             self._approved.set()
+
+    @property
+    def delivery(self) -> Delivery:
+        """The delivery as it stands now."""
+        assert self.visitor.delivery_id
+        return self._porch.ledger.deliveries[self.visitor.delivery_id]
 
     @property
     def status(self) -> Status:
         """What the door is doing for this visit."""
         if not self._approved.is_set():
             return Status.AWAITING_APPROVAL
-        if self._asked_to_open:
-            return Status.OPEN if self._box_open.is_set() else Status.OPENING
+        if self.opening:
+            return self.opening.status
         return Status.VERIFYING if self._recorded else Status.APPROACHING
 
-    def approve(self) -> None:
-        """Take the owner's yes."""
+    def approve(self) -> bool:
+        """Take the owner's yes, unless it comes too late."""
+        if self.link.machine.ending:
+            return False
         self._approved.set()
-        self._porch.host.status_changed()
+        self._porch.host.changed()
+        return True
 
-    def confirm_open(self) -> bool:
-        """Take the automation's word that the box is open, if it was asked to open it."""
-        if self._asked_to_open:
-            self._box_open.set()
-        return self._asked_to_open
-
-    def report_box_fault(self) -> bool:
-        """Tell the drone to hold its parcel, if the box was asked to open."""
-        if self._asked_to_open:
-            opened = self._box_open.is_set()
-            self.link.abort(VisitReason.BOX_FAULT if opened else VisitReason.BOX_DID_NOT_OPEN)
-        return self._asked_to_open
+    def report_box_fault(self) -> None:
+        """Tell the drone to hold its parcel."""
+        opened = self.status is Status.OPEN
+        self.link.abort(VisitReason.BOX_FAULT if opened else VisitReason.BOX_DID_NOT_OPEN)
 
     async def steps(self) -> None:
         """Take the home's turns."""
@@ -92,12 +89,9 @@ class HomeVisit:
                 pass
         finally:
             self.microphone.stop()
+        self.link.proceed()  # A rehearsal has ended by now.
         await self._open_box()
         await self._grant_lease()
-
-    @property
-    def _delivery(self) -> Delivery:
-        return self._porch.ledger.deliveries[self.visitor.delivery_id]
 
     async def _prepare(self) -> None:
         answer_by = self.link.machine.deadline - _ANSWER_MARGIN_S
@@ -113,13 +107,13 @@ class HomeVisit:
         porch, link = self._porch, self.link
         # A stream runs behind the air, and must get past whatever was last revealed.
         await asyncio.sleep(max(porch.revealed_at + MAX_LATENCY_S - self._now(), 0))
-        self._refuse_if(self._delivery.refuses_attempt(porch.unix_time()))
+        self._refuse_if(self.delivery.refuses_attempt(porch.unix_time()))
         attempt, duration_s = link.machine.attempt, home_duration_s(link.machine.plan)
         link.send(m.Ready())
         await link.receive()  # Record
         self._recorded = True
-        porch.host.status_changed()
-        porch.ledger.put(replace(self._delivery, attempts=self._delivery.attempts + 1))
+        porch.host.changed()
+        porch.ledger.put(replace(self.delivery, attempts=self.delivery.attempts + 1))
         recording = await self.microphone.record(duration_s)
         await porch.ledger.commit()
 
@@ -128,9 +122,13 @@ class HomeVisit:
         link.send(m.Commit(digest))
         offer = await link.receive()
         assert isinstance(offer, m.Offer)
-        ticket = self._delivery.ticket
-        verdict = await judge_attempt(offer.pcm, recording, offer.report, ticket, attempt)
+        ticket = self.delivery.ticket
+        judged = await judge_attempt(offer.pcm, recording, offer.report, ticket, attempt)
+        verdict = judged.verdict
         _LOGGER.debug("Visit %s, attempt %d: %s", self.visitor.visit_id, attempt + 1, verdict)
+        porch.host.attempted(judged)
+        if ticket.rehearsal:
+            link.send(m.Findings(margins(verdict)))
         if not verdict.accepted:
             link.send(refusal(verdict))
             return False
@@ -140,25 +138,23 @@ class HomeVisit:
 
     async def _open_box(self) -> None:
         porch = self._porch
-        self._refuse_if(self._delivery.refuses_opening(porch.unix_time()))
+        self._refuse_if(self.delivery.refuses_opening(porch.unix_time()))
         self._refuse_if(None if porch.host.listens(Trigger.OPEN_BOX) else VisitReason.NO_AUTOMATION)
-        porch.ledger.put(replace(self._delivery, used=True))
-        porch.ledger.owe(OwedClose(self.visitor, 0.0, _INTERRUPTED))
+        porch.ledger.put(replace(self.delivery, used=True))
+        porch.ledger.owe(OwedClose(self.visitor))
         await porch.ledger.commit()
         self.link.proceed()
-        self._asked_to_open = True
-        porch.host.status_changed()
-        porch.host.fire(Event(Trigger.OPEN_BOX, self.visitor, _VERIFIED))
-        await self._box_open.wait()
-        porch.host.status_changed()
+        self.opening = Opening(porch.host, self.visitor)
+        await self.opening.run()
         self.link.send(m.BoxOpen())
 
     async def _grant_lease(self) -> None:
         porch = self._porch
         request = await self.link.receive()
         assert isinstance(request, m.LeaseRequest)
+        assert self.opening
         lease_end = porch.unix_time() + request.duration_s
-        porch.ledger.owe(OwedClose(self.visitor, lease_end, _INTERRUPTED))
+        porch.ledger.owe(OwedClose(self.visitor, lease_end, sensed=self.opening.sensed))
         await porch.ledger.commit()
         self.link.send(m.Lease())
 

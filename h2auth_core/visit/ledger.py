@@ -1,8 +1,8 @@
-"""What a door must remember across a crash: its deliveries, and a close that it owes."""
+"""What a door must remember across a crash: its switch, deliveries and any owed close."""
 
 import asyncio
 import logging
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass
 from typing import Any
 
@@ -15,10 +15,11 @@ from ..protocol.encoding import fields
 from ..protocol.endings import Ending, VisitOutcome, VisitReason
 from ..protocol.roles import Role
 from ..protocol.ticket import Ticket
-from .events import Visitor
+from .events import Purpose, Visitor
 from .ports import DeliveryStore
 
 _LOGGER = logging.getLogger(__name__)
+_INTERRUPTED = Ending.because(VisitReason.INTERRUPTED, Role.HOME)
 
 
 @dataclass(frozen=True)
@@ -26,10 +27,12 @@ class OwedClose:
     """The box may be open, and nobody has confirmed it closed."""
 
     visitor: Visitor
-    not_before: float
+    not_before: float = 0.0
     """The end of the lease, in Unix seconds."""
-    ending: Ending
+    ending: Ending = _INTERRUPTED
     """What to report after a restart."""
+    sensed: bool = True
+    """Whether a sensor saw the box open."""
 
 
 def _record(kind: type, required: Mapping[str, Any]) -> vol.All:
@@ -43,6 +46,7 @@ _DELIVERY = _record(
         "ticket": vol.All(str, lambda text: Ticket.from_text(text, Role.HOME)),
         "attempts": int,
         "used": bool,
+        "delivered": bool,
         "cancelled": bool,
     },
 )
@@ -54,26 +58,45 @@ _ENDING = _record(
         "by": vol.Coerce(Role),
     },
 )
+_VISITOR = _record(
+    Visitor,
+    {
+        "delivery_id": vol.Any(None, str),
+        "visit_id": str,
+        "name": str,
+        "purpose": vol.Coerce(Purpose),
+    },
+)
 _OWED_CLOSE = _record(
     OwedClose,
     {
-        "visitor": _record(Visitor, {"delivery_id": str, "visit_id": str, "name": str}),
+        "visitor": _VISITOR,
         "not_before": vol.Coerce(float),
         "ending": _ENDING,
+        "sensed": bool,
     },
 )
-_DOCUMENT = fields({"deliveries": [_DELIVERY], "owed_close": vol.Any(None, _OWED_CLOSE)})
+_DOCUMENT = fields(
+    {"enabled": bool, "deliveries": [_DELIVERY], "owed_close": vol.Any(None, _OWED_CLOSE)}
+)
 
 
 class Ledger:
     """A change holds in memory at once, and on disk once `commit` has returned."""
 
-    def __init__(self, store: DeliveryStore) -> None:
+    def __init__(self, store: DeliveryStore, on_change: Callable[[], None]) -> None:
         self._store = store
+        self._on_change = on_change
+        self._enabled = True
         self._deliveries: dict[str, Delivery] = {}
         self._owed_close: OwedClose | None = None
         self._unsaved = False
         self._writer: asyncio.Task[StorageError | None] | None = None
+
+    @property
+    def enabled(self) -> bool:
+        """Whether the door takes visits."""
+        return self._enabled
 
     @property
     def deliveries(self) -> Mapping[str, Delivery]:
@@ -91,11 +114,17 @@ class Ledger:
         if document is None:
             return
         try:
-            content = _DOCUMENT(document)
+            content = await asyncio.to_thread(_DOCUMENT, document)
         except (vol.Invalid, TicketError):
             raise StorageError("the stored deliveries are damaged") from None
         self._deliveries = {delivery.id: delivery for delivery in content["deliveries"]}
         self._owed_close = content["owed_close"]
+        self._enabled = content["enabled"]
+
+    def switch(self, *, enabled: bool) -> None:
+        """Switch the door on or off."""
+        self._enabled = enabled
+        self._changed()
 
     def put(self, delivery: Delivery) -> None:
         """Add a delivery, or replace the one with its id."""
@@ -124,23 +153,29 @@ class Ledger:
         self._unsaved = True
         if self._writer is None or self._writer.done():
             self._writer = asyncio.create_task(self._write())
+        self._on_change()
 
     async def _write(self) -> StorageError | None:
         while self._unsaved:
             self._unsaved = False
             try:
-                await self._store.save(self._document())
+                await self._store.save(await self._document())
             except StorageError as error:
                 _LOGGER.error("The deliveries were not stored: %s", error)
                 self._unsaved = True
                 return error
         return None
 
-    def _document(self) -> dict[str, Any]:
+    async def _document(self) -> dict[str, Any]:
+        deliveries = list(self._deliveries.values())
+        owed = asdict(self._owed_close) if self._owed_close else None
         return {
-            "deliveries": [
-                vars(delivery) | {"ticket": delivery.ticket.to_text()}
-                for delivery in self._deliveries.values()
-            ],
-            "owed_close": asdict(self._owed_close) if self._owed_close else None,
+            "enabled": self._enabled,
+            "owed_close": owed,
+            # A thousand tickets take 20 ms to write out.
+            "deliveries": await asyncio.to_thread(list, map(_stored, deliveries)),
         }
+
+
+def _stored(delivery: Delivery) -> dict[str, Any]:
+    return vars(delivery) | {"ticket": delivery.ticket.to_text()}

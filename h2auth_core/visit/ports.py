@@ -7,6 +7,7 @@ from ..audio.microphone import Microphone
 from ..audio.recording import Recording
 from ..checks.report import Report
 from .events import Event, Trigger
+from .judging import Attempt
 
 
 class Transport(Protocol):
@@ -45,8 +46,11 @@ class Host(Protocol):
     def fire(self, event: Event) -> None:
         """Pass an event to the automations."""
 
-    def status_changed(self) -> None:
-        """Note that the door's status may be another."""
+    def attempted(self, attempt: Attempt) -> None:
+        """Note an attempt of the visit that holds the door."""
+
+    def changed(self) -> None:
+        """Note that the door's status or deliveries may have changed."""
 
 
 class Body(Protocol):

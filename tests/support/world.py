@@ -144,6 +144,7 @@ class World:
         self.microphones = []
         self.recordings = []
         self.events = []
+        self.attempts = []
         self.statuses = []
         self.history = []
         self.hooks = {}
@@ -231,8 +232,11 @@ class World:
         if (delay_s := self.box_s.get(event.trigger)) is not None:
             asyncio.get_running_loop().call_later(delay_s, self._confirm, event)
 
-    def status_changed(self):
-        if self.statuses[-1:] != [self.door.status]:
+    def attempted(self, attempt):
+        self.attempts.append(attempt)
+
+    def changed(self):
+        if (self.statuses or ["idle"])[-1] != self.door.status:
             self.statuses.append(self.door.status)
 
     def _confirm(self, event):

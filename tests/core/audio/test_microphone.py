@@ -1,7 +1,11 @@
 import io
+import os
 import threading
+import time
 import traceback
+from contextlib import suppress
 
+import av
 import numpy as np
 import pytest
 from PIL import Image
@@ -9,15 +13,16 @@ from PIL import Image
 from h2auth_core.audio import microphone as microphone_module
 from h2auth_core.audio.microphone import StreamMicrophone
 from h2auth_core.audio.recording import Recording
+from h2auth_core.audio.source import Source
 from h2auth_core.errors import MicrophoneError
-from tests.support.http_audio import RATE_HZ, TONE_HZ, http_audio
+from tests.support.http_audio import KINDS, RATE_HZ, TONE_HZ, http_audio, tone
 
 SECRET = "hunter2-marker"
 
 
 async def listen(url, duration_s=0.5):
     async def locate():
-        return url
+        return url if isinstance(url, Source) else Source.stream(url)
 
     microphone = StreamMicrophone(locate)
     try:
@@ -33,14 +38,48 @@ def picture():
     return file.getvalue()
 
 
-async def test_a_stream_is_recorded_without_a_gap_and_then_let_go():
-    with http_audio() as server:
-        recording = await listen(server.url, 1.0)
+def purity(recording):
+    """Return the share of a one-second recording that is the tone, which any splice would lower."""
+    power = np.abs(np.fft.rfft(recording.samples)) ** 2
+    return power[TONE_HZ] / power.sum()
+
+
+@pytest.mark.parametrize("kind", KINDS)
+async def test_a_stream_is_recorded_without_a_gap_and_then_let_go(kind):
+    rate_hz = KINDS[kind][-1]
+    with http_audio(kind=kind) as server:
+        recording = await listen(Source.stream(server.url, rate_hz=rate_hz), 1.0)
         assert not any("H2Auth" in thread.name for thread in threading.enumerate())
 
-    power = np.abs(np.fft.rfft(recording.samples)) ** 2
-    assert (recording.rate_hz, recording.duration_s) == (RATE_HZ, 1.0)
-    assert power[TONE_HZ] / power.sum() > 0.999
+    assert (recording.rate_hz, recording.duration_s) == (rate_hz, 1.0)
+    assert purity(recording) > 0.99
+
+
+@pytest.mark.skipif("alsa" not in av.formats_available, reason="ALSA exists only on Linux")
+async def test_a_sound_card_is_recorded(tmp_path, monkeypatch):
+    """ALSA's own file plugin is the card, and a pipe gives it its pace."""
+    os.mkfifo(pipe := tmp_path / "air")
+    (tmp_path / "alsa.conf").write_text(
+        f'pcm.porch {{ type file slave.pcm {{ type null }} file "/dev/null" infile "{pipe}" }}'
+    )
+    monkeypatch.setenv("ALSA_CONFIG_PATH", str(tmp_path / "alsa.conf"))
+
+    def play():
+        with suppress(BrokenPipeError), pipe.open("wb", buffering=0) as air:
+            began, count = time.monotonic(), 2048
+            for first in range(0, 48000 * 20, count):
+                time.sleep(max(began + (first + count) / 48000 - time.monotonic(), 0))
+                air.write((32767 * tone(first, count, 48000)).astype("<i2").tobytes())
+
+    threading.Thread(target=play, daemon=True).start()
+
+    assert purity(await listen(Source.alsa("porch"), 1.0)) > 0.99
+
+
+@pytest.mark.parametrize("device", ["", "file:'|touch x',raw", "tee:hw,'/tmp/x',raw", "hw:0 x"])
+def test_a_sound_cards_name_cannot_reach_alsas_plugins(device):
+    with pytest.raises(MicrophoneError, match="not that of an ALSA device"):
+        Source.alsa(device)
 
 
 @pytest.mark.parametrize(
@@ -72,5 +111,5 @@ async def test_an_address_cannot_name_a_local_file(tmp_path):
         Recording(np.ones(RATE_HZ), RATE_HZ).encode(file)
 
     with pytest.raises(MicrophoneError) as failure:
-        await listen(f"file:{tmp_path}/a.wav")
+        await listen(Source(f"file:{tmp_path}/a.wav"))
     assert failure.value.fault == "cannot_connect"

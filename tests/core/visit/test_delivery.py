@@ -211,3 +211,17 @@ async def test_times_outside_the_protocol_are_refused_before_calling(options):
             await world.visit(await world.expect(), **options)
 
     assert world.broker.log == []
+
+
+@virtual_time
+async def test_switching_off_ends_a_visit_and_outlasts_a_crash():
+    async with World() as world:
+        ticket = await world.expect()
+        visit = asyncio.create_task(world.visit(ticket))
+        await asyncio.sleep(2)
+        await world.door.switch(enabled=False)
+        await visit
+        await world.crash_and_restart()
+        await world.visit(ticket)
+
+    assert (world.reasons, world.opened) == (["switched_off", "switched_off"], 0)

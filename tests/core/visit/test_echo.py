@@ -22,10 +22,13 @@ REPORT = Report(99, 99)
 
 
 def disguised(pcm, duration_s):
-    """Loop a recording to a length under fresh noise, so that it is no plain copy."""
-    samples = np.resize(np.frombuffer(pcm, "<i2"), pcm_bytes(duration_s) // 2) / 4
-    noise = np.random.default_rng(0).normal(0, samples.std() / 2, len(samples))
-    return (samples + noise).astype("<i2").tobytes()
+    """Loop a recording to a length, with the sway, echoes and noise of a second microphone."""
+    rng, positions = np.random.default_rng(0), np.arange(pcm_bytes(duration_s) // 2)
+    samples = np.resize(np.frombuffer(pcm, "<i2"), len(positions))
+    samples = np.interp(positions - 3 * np.sin(positions / 4000), positions, samples)
+    samples = np.convolve(samples, np.r_[1, rng.normal(0, 0.04, 300)])[: len(positions)]
+    samples += rng.normal(0, samples.std() / 4, len(samples))
+    return (samples / np.abs(samples).max() * 30000).astype("<i2").tobytes()
 
 
 def lift_own_rules(link):

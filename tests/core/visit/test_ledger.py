@@ -5,7 +5,7 @@ import pytest
 
 from h2auth_core.errors import DeliveryError, StorageError
 from h2auth_core.protocol.roles import Role
-from h2auth_core.visit.door import KEEP_S
+from h2auth_core.visit.schedule import KEEP_S
 from tests.support.virtual_time import virtual_time
 from tests.support.world import World, tickets
 
