@@ -1,11 +1,11 @@
-"""Adding a door: choose its microphone, which must then be heard to work."""
+"""Adding a door, and changing its microphone or login. The microphone must be heard to work."""
 
+from collections.abc import Mapping
 from typing import Any, override
-from urllib.parse import urlsplit
 
 import probatio
 from homeassistant.components import mqtt
-from homeassistant.config_entries import ConfigEntry, ConfigFlow, ConfigFlowResult
+from homeassistant.config_entries import SOURCE_USER, ConfigEntry, ConfigFlow, ConfigFlowResult
 from homeassistant.const import CONF_NAME, CONF_PASSWORD, CONF_URL, CONF_USERNAME, Platform
 from homeassistant.core import callback
 from homeassistant.helpers import entity_registry as er
@@ -17,43 +17,52 @@ from homeassistant.helpers.selector import (
     TextSelectorType,
 )
 
-from .const import CONF_CAMERA, DOMAIN
+from .const import CONF_CAMERA, CONF_SOUND_CARD, DOMAIN
 from .h2auth_core.errors import MicrophoneError
-from .microphone import create_microphone
+from .h2auth_core.visit.self_test import try_microphone
+from .microphone import async_learn_rate, create_microphone
 from .options_flow import DoorOptionsFlow
+from .words import fault_key, hearing_placeholders
 
-_SCHEMES = {"rtsp", "rtsps", "rtmp", "rtmps", "http", "https"}
-_LISTEN_S = 1.0
-
-_NAME = {probatio.Required(CONF_NAME, default="Front door"): TextSelector()}
+_LOGIN = probatio.Schema(
+    {
+        probatio.Optional(CONF_USERNAME): TextSelector(),
+        probatio.Optional(CONF_PASSWORD): TextSelector(
+            TextSelectorConfig(type=TextSelectorType.PASSWORD)
+        ),
+    }
+)
 _FORMS = {
     "camera": probatio.Schema(
         {
-            **_NAME,
             probatio.Required(CONF_CAMERA): EntitySelector(
                 EntitySelectorConfig(domain=Platform.CAMERA)
-            ),
+            )
         }
     ),
     "stream": probatio.Schema(
-        {
-            **_NAME,
-            probatio.Required(CONF_URL): TextSelector(
-                TextSelectorConfig(type=TextSelectorType.URL)
-            ),
-            probatio.Optional(CONF_USERNAME): TextSelector(),
-            probatio.Optional(CONF_PASSWORD): TextSelector(
-                TextSelectorConfig(type=TextSelectorType.PASSWORD)
-            ),
-        }
+        {probatio.Required(CONF_URL): TextSelector(TextSelectorConfig(type=TextSelectorType.URL))}
+    ).extend(_LOGIN.schema),
+    "sound_card": probatio.Schema(
+        {probatio.Required(CONF_SOUND_CARD, default="default"): TextSelector()}
     ),
+    "reauth_confirm": _LOGIN,
 }
+_NAME = probatio.Schema({probatio.Required(CONF_NAME, default="Front door"): TextSelector()})
+_EXAMPLES = {
+    "rtsp": "rtsp://doorbell.local:554/stream",
+    "go2rtc": "rtsp://go2rtc.local:8554/front_door",
+    "doorbird": "http://doorbird.local/bha-api/audio-receive.cgi",
+    "esphome": "http://garage.local/audio/microphones/garage",
+}
+_NEXT_STEPS = {"blueprints": "/config/blueprint/dashboard"}
 
 
 class DoorConfigFlow(ConfigFlow, domain=DOMAIN):
     """One entry is one door."""
 
     VERSION = 1
+    _settings: dict[str, Any]
 
     @staticmethod
     @callback
@@ -67,7 +76,24 @@ class DoorConfigFlow(ConfigFlow, domain=DOMAIN):
         """Ask where the sound comes from."""
         if not await mqtt.async_wait_for_mqtt_client(self.hass):
             return self.async_abort(reason="mqtt_required")
-        return self.async_show_menu(step_id="user", menu_options=list(_FORMS))
+        return self.async_show_menu(step_id="user", menu_options=["camera", "stream", "sound_card"])
+
+    async def async_step_reconfigure(self, _input: None = None) -> ConfigFlowResult:
+        """Choose another microphone, and keep the deliveries."""
+        return await self.async_step_user()
+
+    async def async_step_reauth(self, _entry_data: Mapping[str, Any]) -> ConfigFlowResult:
+        """Ask for the stream's new login."""
+        return self._form("reauth_confirm")
+
+    async def async_step_reauth_confirm(
+        self, user_input: dict[str, Any] | None = None
+    ) -> ConfigFlowResult:
+        """Take the new login."""
+        if user_input is None:
+            return self._form("reauth_confirm")
+        settings = {CONF_URL: self._get_reauth_entry().data[CONF_URL], **user_input}
+        return await self._async_listen("reauth_confirm", user_input, settings)
 
     async def async_step_camera(self, user_input: dict[str, Any] | None = None) -> ConfigFlowResult:
         """Take a camera entity."""
@@ -75,62 +101,77 @@ class DoorConfigFlow(ConfigFlow, domain=DOMAIN):
             return self._form("camera")
         # The registry's id survives a change of the entity id.
         registered = er.async_get(self.hass).async_get(user_input[CONF_CAMERA])
-        camera = registered.id if registered else user_input[CONF_CAMERA]
-        self._async_abort_entries_match({CONF_CAMERA: camera})
-        return await self._async_listen("camera", user_input, {CONF_CAMERA: camera})
+        settings = {CONF_CAMERA: registered.id if registered else user_input[CONF_CAMERA]}
+        return await self._async_listen("camera", user_input, settings)
 
     async def async_step_stream(self, user_input: dict[str, Any] | None = None) -> ConfigFlowResult:
         """Take a stream's address and login."""
         if user_input is None:
             return self._form("stream")
-        url = _stream_url(user_input[CONF_URL])
-        if url is None:
-            return self._form("stream", user_input, {CONF_URL: "invalid_url"})
-        self._async_abort_entries_match({CONF_URL: url})
-        login = {
-            key: user_input[key] for key in (CONF_USERNAME, CONF_PASSWORD) if user_input.get(key)
-        }
-        return await self._async_listen("stream", user_input, {CONF_URL: url, **login})
+        settings = user_input | {CONF_URL: user_input[CONF_URL].strip()}
+        return await self._async_listen("stream", user_input, settings)
+
+    async def async_step_sound_card(
+        self, user_input: dict[str, Any] | None = None
+    ) -> ConfigFlowResult:
+        """Take an ALSA device of this machine."""
+        if user_input is None:
+            return self._form("sound_card")
+        settings = {CONF_SOUND_CARD: user_input[CONF_SOUND_CARD].strip()}
+        return await self._async_listen("sound_card", user_input, settings)
+
+    async def async_step_usable(self, user_input: dict[str, Any]) -> ConfigFlowResult:
+        """Name the door whose microphone has passed."""
+        title = user_input[CONF_NAME].strip()
+        return self.async_create_entry(
+            title=title, data=self._settings, description_placeholders=_NEXT_STEPS
+        )
+
+    @property
+    def _entry(self) -> ConfigEntry | None:
+        """The door that is being changed."""
+        return self.hass.config_entries.async_get_entry(self.context.get("entry_id", ""))
 
     async def _async_listen(
         self, step_id: str, user_input: dict[str, Any], settings: dict[str, Any]
     ) -> ConfigFlowResult:
-        microphone = create_microphone(self.hass, settings)
+        address = {key: value for key, value in settings.items() if key not in _LOGIN.schema}
+        for other in self._async_current_entries():
+            if other is not self._entry and address.items() <= other.data.items():
+                return self.async_abort(reason="already_configured")
         try:
-            await microphone.open()
-            await microphone.record(_LISTEN_S)
+            settings = settings | await async_learn_rate(self.hass, settings)
+            heard = hearing_placeholders(
+                await try_microphone(create_microphone(self.hass, settings))
+            )
         except MicrophoneError as error:
-            return self._form(step_id, user_input, {"base": error.fault.value}, cause=str(error))
-        finally:
-            microphone.stop()
-            await microphone.stopped()
-        return self.async_create_entry(title=user_input[CONF_NAME].strip(), data=settings)
+            return self._form(
+                step_id, user_input, fault_key(self.hass, settings, error), str(error)
+            )
+        if self.source != SOURCE_USER and self._entry:
+            result = self.async_update_reload_and_abort(self._entry, data=settings)
+            result["description_placeholders"] = heard
+            return result
+        self._settings = settings
+        return self.async_show_form(
+            step_id="usable", data_schema=_NAME, description_placeholders=heard
+        )
 
     def _form(
         self,
         step_id: str,
         user_input: dict[str, Any] | None = None,
-        errors: dict[str, str] | None = None,
-        *,
+        error: str | None = None,
         cause: str = "",
     ) -> ConfigFlowResult:
+        known = self._entry.data if self._entry else {}
+        # The camera is stored by an id that the picker does not know, and a password is not shown.
+        suggested = {key: known[key] for key in known.keys() - {CONF_CAMERA, CONF_PASSWORD}}
         return self.async_show_form(
             step_id=step_id,
-            data_schema=self.add_suggested_values_to_schema(_FORMS[step_id], user_input),
-            errors=errors,
-            description_placeholders={
-                "cause": cause,
-                "example": "rtsp://doorbell.local:554/stream",
-            },
+            data_schema=self.add_suggested_values_to_schema(
+                _FORMS[step_id], user_input or suggested
+            ),
+            errors={"base": error} if error else None,
+            description_placeholders={"cause": cause, **_EXAMPLES},
         )
-
-
-def _stream_url(text: str) -> str | None:
-    """Return an address as FFmpeg wants it, or None if it is not that of a network stream."""
-    try:
-        parts = urlsplit(text.strip())
-        # Reading the port raises if it is no number, as when a password holds a slash.
-        valid = parts.scheme in _SCHEMES and parts.hostname and parts.port != 0
-    except ValueError:
-        return None
-    return parts.geturl() if valid else None

@@ -1,26 +1,44 @@
-"""Adding a delivery, as the flow and the WebSocket command both do it."""
+"""What the flow, the WebSocket commands and the entities share about deliveries."""
 
+import time
 from datetime import datetime
 
 from homeassistant.core import HomeAssistant
 from homeassistant.util import dt as dt_util
 
-from .door import loaded_doors
 from .h2auth_core.errors import DeliveryError
 from .h2auth_core.protocol.delivery import Delivery
 from .h2auth_core.protocol.roles import Role
 from .h2auth_core.protocol.ticket import Ticket, mint_tickets
 from .h2auth_core.visit.door import Door
+from .runtime import loaded_doors
+
+
+def expected(door: Door) -> list[Delivery]:
+    """Return the parcels that could still come, the earliest first."""
+    now = time.time()
+    coming = (each for each in door.deliveries.values() if each.is_expected(now))
+    return sorted(
+        (each for each in coming if not each.ticket.rehearsal), key=lambda each: each.ticket.start
+    )
 
 
 async def async_mint_delivery(
-    door: Door, name: str, start: datetime, end: datetime, *, rotor_telemetry: bool
+    door: Door,
+    name: str,
+    start: datetime,
+    end: datetime,
+    *,
+    rotor_telemetry: bool,
+    rehearsal: bool = False,
 ) -> tuple[Delivery, str]:
     """Add a delivery with new keys, and return it with the drone's ticket, which is not kept.
 
     A time without a zone is in Home Assistant's.
     """
-    tickets = mint_tickets(_aware(start), _aware(end), rotor_telemetry=rotor_telemetry)
+    tickets = mint_tickets(
+        _aware(start), _aware(end), rotor_telemetry=rotor_telemetry, rehearsal=rehearsal
+    )
     return await door.add_delivery(name, tickets[Role.HOME]), tickets[Role.DRONE].to_text()
 
 

@@ -1,36 +1,66 @@
 """The microphone that a door's settings name."""
 
-from collections.abc import Mapping
-from functools import partial
+import asyncio
+from collections.abc import Awaitable, Callable, Mapping
+from contextlib import suppress
 from typing import Any
-from urllib.parse import quote, urlsplit
 
+import aiohttp
 from homeassistant.components import camera
 from homeassistant.const import CONF_PASSWORD, CONF_URL, CONF_USERNAME
 from homeassistant.core import HomeAssistant
 from homeassistant.helpers import entity_registry as er
+from homeassistant.helpers.aiohttp_client import async_get_clientsession
 
-from .const import CONF_CAMERA
+from .const import CONF_CAMERA, CONF_SAMPLE_RATE, CONF_SOUND_CARD
 from .h2auth_core.audio.microphone import StreamMicrophone
+from .h2auth_core.audio.source import ESPHOME_RATE_HZ, Source
 from .h2auth_core.errors import MicrophoneError, MicrophoneFault
 
+_ASK_RATE = aiohttp.ClientTimeout(total=5)
+# ESPHome serves one listener, and needs a moment to notice that the last one has left.
+_ESPHOME_FREES_S = 0.5
 
-def create_microphone(hass: HomeAssistant, settings: Mapping[str, Any]) -> StreamMicrophone:
-    """Return a microphone that is not yet open."""
-    return StreamMicrophone(partial(_async_stream_url, hass, settings))
+
+def create_microphone(
+    hass: HomeAssistant,
+    settings: Mapping[str, Any],
+    *,
+    after: Callable[[], Awaitable[None]] | None = None,
+) -> StreamMicrophone:
+    """Return a microphone that is not yet open, and will wait for `after` before it opens."""
+
+    async def locate() -> Source:
+        if after:
+            await after()
+        if CONF_CAMERA in settings:
+            return Source.stream(await _async_camera_url(hass, settings[CONF_CAMERA]))
+        if CONF_SOUND_CARD in settings:
+            return Source.alsa(settings[CONF_SOUND_CARD])
+        return _stream(settings)
+
+    return StreamMicrophone(locate)
 
 
-async def _async_stream_url(hass: HomeAssistant, settings: Mapping[str, Any]) -> str:
-    if CONF_CAMERA in settings:
-        return await _async_camera_url(hass, settings[CONF_CAMERA])
-    url: str = settings[CONF_URL]
-    if CONF_USERNAME not in settings and CONF_PASSWORD not in settings:
-        return url
-    login = ":".join(
-        quote(settings.get(key, ""), safe="") for key in (CONF_USERNAME, CONF_PASSWORD)
+async def async_learn_rate(hass: HomeAssistant, settings: Mapping[str, Any]) -> dict[str, int]:
+    """Return the setting for an ESPHome stream's rate. A failure is for the microphone to name."""
+    if CONF_URL not in settings or not (source := _stream(settings)).is_esphome:
+        return {}
+    rate = {}
+    with suppress(aiohttp.ClientError, TimeoutError, KeyError, ValueError):
+        async with async_get_clientsession(hass).get(source.address, timeout=_ASK_RATE) as response:
+            rate[CONF_SAMPLE_RATE] = int(response.headers["X-Audio-Sample-Rate"])
+        await asyncio.sleep(_ESPHOME_FREES_S)
+    return rate
+
+
+def _stream(settings: Mapping[str, Any]) -> Source:
+    return Source.stream(
+        settings[CONF_URL],
+        username=settings.get(CONF_USERNAME, ""),
+        password=settings.get(CONF_PASSWORD, ""),
+        rate_hz=settings.get(CONF_SAMPLE_RATE, ESPHOME_RATE_HZ),
     )
-    parts = urlsplit(url)
-    return parts._replace(netloc=f"{login}@{parts.netloc.rpartition('@')[2]}").geturl()
 
 
 async def _async_camera_url(hass: HomeAssistant, entity: str) -> str:

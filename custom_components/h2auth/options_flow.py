@@ -1,138 +1,99 @@
-"""A door's deliveries and settings. Flow input reaches neither Recorder nor a trace."""
+"""The menu behind a door's cogwheel, with its tests and settings."""
 
-import time
-from datetime import timedelta
+import asyncio
 from typing import Any
 
 import probatio
-from homeassistant.config_entries import ConfigEntryState, ConfigFlowResult, OptionsFlow
-from homeassistant.const import CONF_NAME
-from homeassistant.helpers import config_validation as cv
-from homeassistant.helpers.selector import (
-    BooleanSelector,
-    DateTimeSelector,
-    QrCodeSelector,
-    QrCodeSelectorConfig,
-    SelectOptionDict,
-    SelectSelector,
-    SelectSelectorConfig,
-    TextSelector,
-    TextSelectorConfig,
-)
-from homeassistant.util import dt as dt_util
+from homeassistant.config_entries import ConfigEntryState, ConfigFlowResult
+from homeassistant.exceptions import HomeAssistantError
+from homeassistant.helpers.selector import BooleanSelector
 
-from .const import (
-    ATTR_DELIVERY_ID,
-    ATTR_END,
-    ATTR_ROTOR_TELEMETRY,
-    ATTR_START,
-    ATTR_TICKET,
-    CONF_ASK_FIRST,
-)
-from .deliveries import async_import_delivery, async_mint_delivery
-from .h2auth_core.errors import DeliveryError, H2AuthError
-from .h2auth_core.protocol.delivery import DeliveryState
-from .h2auth_core.visit.door import Door
+from .const import CONF_ASK_FIRST, CONF_KEEP_RECORDINGS
+from .delivery_flow import DeliveryFlow
+from .h2auth_core.visit.events import Status
+from .recordings import KEPT_PAIRS
+from .services import async_test_box
 
-_USUAL_WINDOW = timedelta(hours=4)
-_TICKET_FIELD = TextSelector(TextSelectorConfig(multiline=True))
-_NEW = probatio.Schema(
+_SETTINGS = probatio.Schema(
     {
-        probatio.Required(CONF_NAME): TextSelector(),
-        probatio.Required(ATTR_START): DateTimeSelector(),
-        probatio.Required(ATTR_END): DateTimeSelector(),
-        probatio.Optional(ATTR_ROTOR_TELEMETRY, default=False): BooleanSelector(),
+        probatio.Optional(key, default=False): BooleanSelector()
+        for key in (CONF_ASK_FIRST, CONF_KEEP_RECORDINGS)
     }
 )
-_PASTE = probatio.Schema(
-    {probatio.Required(CONF_NAME): TextSelector(), probatio.Required(ATTR_TICKET): _TICKET_FIELD}
-)
-_SETTINGS = probatio.Schema({probatio.Optional(CONF_ASK_FIRST, default=False): BooleanSelector()})
 
 
-class DoorOptionsFlow(OptionsFlow):
-    """The menu behind a door's cogwheel."""
+class DoorOptionsFlow(DeliveryFlow):
+    """Offers only what can be done just now."""
 
-    @property
-    def _door(self) -> Door:
-        if self.config_entry.state is not ConfigEntryState.LOADED:
-            raise DeliveryError("the door is not running")
-        door: Door = self.config_entry.runtime_data
-        return door
+    _box_test: asyncio.Task[bool] | None = None
 
     async def async_step_init(self, _input: None = None) -> ConfigFlowResult:
         """Ask what to do."""
         if self.config_entry.state is not ConfigEntryState.LOADED:
             return self.async_abort(reason="not_loaded")
+        offered = {
+            "box_is_closed": self.runtime.door.status is Status.NOT_CLOSED,
+            "new_delivery": True,
+            "paste_ticket": True,
+            "repeat_delivery": self.repeatable(),
+            "cancel_delivery": self.cancellable(),
+            "rehearsal": True,
+            "test_box": True,
+            "recordings": await self.runtime.recordings.async_count(),
+            "settings": True,
+        }
         return self.async_show_menu(
-            step_id="init",
-            menu_options=["new_delivery", "paste_ticket", "cancel_delivery", "settings"],
+            step_id="init", menu_options=[step for step, shown in offered.items() if shown]
         )
 
-    async def async_step_new_delivery(
+    async def async_step_box_is_closed(self, _input: None = None) -> ConfigFlowResult:
+        """Take the owner's word where the automation could give none."""
+        door = self.runtime.door
+        if door.visitor and door.status is Status.NOT_CLOSED:
+            door.confirm_closed(door.visitor.visit_id)
+        return self.async_abort(reason="box_is_closed")
+
+    async def async_step_test_box(
         self, user_input: dict[str, Any] | None = None
     ) -> ConfigFlowResult:
-        """Make a delivery's keys here, and show the drone's ticket."""
+        """Warn that the box will move."""
         if user_input is None:
-            now = dt_util.now()
-            window = {ATTR_START: now, ATTR_END: now + _USUAL_WINDOW}
-            suggested = {key: f"{moment:%Y-%m-%d %H:%M}:00" for key, moment in window.items()}
-            return self._form("new_delivery", _NEW, suggested)
-        try:
-            _, ticket = await async_mint_delivery(
-                self._door,
-                user_input[CONF_NAME],
-                cv.datetime(user_input[ATTR_START]),
-                cv.datetime(user_input[ATTR_END]),
-                rotor_telemetry=user_input[ATTR_ROTOR_TELEMETRY],
-            )
-        except H2AuthError as error:
-            return self._form("new_delivery", _NEW, user_input, error)
-        shown = {
-            probatio.Optional("qr_code"): QrCodeSelector(
-                QrCodeSelectorConfig(data=ticket, scale=4)
-            ),
-            # Editable, because the frontend lets nobody copy from a read-only field.
-            probatio.Optional(ATTR_TICKET): _TICKET_FIELD,
-        }
-        return self._form("show_ticket", probatio.Schema(shown), {ATTR_TICKET: ticket})
+            return self.async_show_form(step_id="test_box")
+        return await self.async_step_testing_box()
 
-    async def async_step_show_ticket(self, _input: dict[str, Any]) -> ConfigFlowResult:
-        """Finish, once the owner has taken the ticket."""
-        return self.async_abort(reason="delivery_added")
+    async def async_step_testing_box(self, _input: None = None) -> ConfigFlowResult:
+        """Wait while the box opens and closes."""
+        if self._box_test is None:
+            test = async_test_box(self.hass, self.runtime.door)
+            self._box_test = self.hass.async_create_task(test, eager_start=False)
+        if self._box_test.done():
+            return self.async_show_progress_done(next_step_id="box_tested")
+        return self.async_show_progress(
+            step_id="testing_box", progress_action="testing_box", progress_task=self._box_test
+        )
 
-    async def async_step_paste_ticket(
-        self, user_input: dict[str, Any] | None = None
-    ) -> ConfigFlowResult:
-        """Take the home's ticket from a carrier."""
-        if user_input is None:
-            return self._form("paste_ticket", _PASTE)
+    async def async_step_box_tested(self, _input: None = None) -> ConfigFlowResult:
+        """Tell how the box did."""
+        assert self._box_test
         try:
-            await async_import_delivery(
-                self.hass, self._door, user_input[CONF_NAME], user_input[ATTR_TICKET]
-            )
-        except H2AuthError as error:
-            return self._form("paste_ticket", _PASTE, user_input, error)
-        return self.async_abort(reason="delivery_added")
-
-    async def async_step_cancel_delivery(
-        self, user_input: dict[str, Any] | None = None
-    ) -> ConfigFlowResult:
-        """Cancel one of the deliveries that could still come."""
-        try:
-            if user_input is not None:
-                await self._door.cancel_delivery(user_input[ATTR_DELIVERY_ID])
-                return self.async_abort(reason="delivery_cancelled")
-            options = _expected(self._door)
-        except H2AuthError as error:
+            sensed = self._box_test.result()
+        except HomeAssistantError as error:
             return self.async_abort(
                 reason="refused", description_placeholders={"cause": str(error)}
             )
-        if not options:
-            return self.async_abort(reason="no_deliveries")
-        choice = SelectSelector(SelectSelectorConfig(options=options))
-        return self._form(
-            "cancel_delivery", probatio.Schema({probatio.Required(ATTR_DELIVERY_ID): choice})
+        return self.async_abort(reason="box_works" if sensed else "box_unconfirmed")
+
+    async def async_step_recordings(self, _input: None = None) -> ConfigFlowResult:
+        """Link to the kept recordings."""
+        recordings = self.runtime.recordings
+        return self.async_abort(
+            reason="recordings",
+            description_placeholders={
+                "count": str(await recordings.async_count()),
+                # The frontend would take a Markdown link for one of its own pages.
+                "link_start": f'<a href="{recordings.link()}" target="_blank">',
+                "link_end": "</a>",
+            },
         )
 
     async def async_step_settings(
@@ -140,34 +101,13 @@ class DoorOptionsFlow(OptionsFlow):
     ) -> ConfigFlowResult:
         """Change how the door behaves."""
         if user_input is None:
-            return self._form("settings", _SETTINGS, dict(self.config_entry.options))
+            return self.async_show_form(
+                step_id="settings",
+                data_schema=self.add_suggested_values_to_schema(
+                    _SETTINGS, self.config_entry.options
+                ),
+                description_placeholders={"count": str(KEPT_PAIRS)},
+            )
+        if not user_input[CONF_KEEP_RECORDINGS]:
+            await self.runtime.recordings.async_delete()
         return self.async_create_entry(data=user_input)
-
-    def _form(
-        self,
-        step_id: str,
-        schema: probatio.Schema,
-        values: dict[str, Any] | None = None,
-        error: H2AuthError | None = None,
-    ) -> ConfigFlowResult:
-        return self.async_show_form(
-            step_id=step_id,
-            data_schema=self.add_suggested_values_to_schema(schema, values),
-            errors={"base": "refused"} if error else None,
-            description_placeholders={"cause": str(error or "")},
-        )
-
-
-def _expected(door: Door) -> list[SelectOptionDict]:
-    return [
-        SelectOptionDict(
-            value=delivery.id,
-            label=f"{delivery.name} ({_local(delivery.ticket.start)})",
-        )
-        for delivery in sorted(door.deliveries.values(), key=lambda each: each.ticket.start)
-        if delivery.state(time.time()) in {DeliveryState.SCHEDULED, DeliveryState.ARMED}
-    ]
-
-
-def _local(unix_s: int) -> str:
-    return f"{dt_util.as_local(dt_util.utc_from_timestamp(unix_s)):%Y-%m-%d %H:%M}"

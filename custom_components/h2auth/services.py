@@ -3,60 +3,77 @@
 from collections.abc import Callable
 
 import probatio
-from homeassistant.core import HomeAssistant, ServiceCall, callback
-from homeassistant.exceptions import HomeAssistantError, ServiceValidationError
+from homeassistant.const import ATTR_DEVICE_ID
+from homeassistant.core import (
+    HomeAssistant,
+    ServiceCall,
+    ServiceResponse,
+    SupportsResponse,
+    callback,
+)
 from homeassistant.helpers import config_validation as cv
 from homeassistant.helpers.service import async_register_admin_service
 
-from .const import ATTR_DELIVERY_ID, ATTR_VISIT_ID, DOMAIN
-from .door import loaded_doors
-from .h2auth_core.errors import StaleVisitError, StorageError
+from .const import ATTR_DELIVERY_ID, ATTR_SENSED, ATTR_VISIT_ID, DOMAIN
+from .errors import failed, invalid, translated_errors
+from .h2auth_core.protocol.endings import VisitOutcome
 from .h2auth_core.visit.door import Door
+from .runtime import door_of_device, loaded_doors
+from .words import say
 
-_ANSWERS: dict[str, Callable[[Door, str], None]] = {
-    "approve": Door.approve,
-    "decline": Door.decline,
-    "confirm_open": Door.confirm_open,
-    "confirm_closed": Door.confirm_closed,
-    "report_box_fault": Door.report_box_fault,
+_ID = probatio.All(cv.string, probatio.Strip)
+_VISIT = probatio.Schema({probatio.Required(ATTR_VISIT_ID): _ID})
+_CONFIRMATION = _VISIT.extend({probatio.Optional(ATTR_SENSED, default=True): cv.boolean})
+_ANSWERS: dict[str, tuple[Callable[..., None], probatio.Schema]] = {
+    "approve": (Door.approve, _VISIT),
+    "decline": (Door.decline, _VISIT),
+    "confirm_open": (Door.confirm_open, _CONFIRMATION),
+    "confirm_closed": (Door.confirm_closed, _CONFIRMATION),
+    "report_box_fault": (Door.report_box_fault, _VISIT),
 }
 
 
 @callback
 def async_register(hass: HomeAssistant) -> None:
     """Register the actions, for administrators and automations."""
-    visit = probatio.Schema({probatio.Required(ATTR_VISIT_ID): cv.string})
-    for name in _ANSWERS:
-        async_register_admin_service(hass, DOMAIN, name, _async_answer, visit)
-    delivery = probatio.Schema({probatio.Required(ATTR_DELIVERY_ID): cv.string})
+    for name, (_, schema) in _ANSWERS.items():
+        async_register_admin_service(hass, DOMAIN, name, _async_answer, schema)
+    delivery = probatio.Schema({probatio.Required(ATTR_DELIVERY_ID): _ID})
     async_register_admin_service(hass, DOMAIN, "cancel_delivery", _async_cancel, delivery)
+    door = probatio.Schema({probatio.Required(ATTR_DEVICE_ID): _ID})
+    async_register_admin_service(
+        hass, DOMAIN, "test_box", _async_test_box, door, SupportsResponse.OPTIONAL
+    )
+
+
+async def async_test_box(hass: HomeAssistant, door: Door) -> bool:
+    """Open and close a door's box, and return whether a sensor saw both."""
+    with translated_errors():
+        event = await door.test_box()
+    assert event.ending
+    if event.ending.outcome is not VisitOutcome.REHEARSED:
+        raise failed("box_test_failed", advice=say(hass, f"common.reason_{event.ending.reason}"))
+    return event.sensed
 
 
 async def _async_answer(call: ServiceCall) -> None:
-    visit_id = call.data[ATTR_VISIT_ID].strip()
     for door in loaded_doors(call.hass):
-        if door.visitor and door.visitor.visit_id == visit_id:
-            try:
-                _ANSWERS[call.service](door, visit_id)
-            except StaleVisitError as error:
-                raise ServiceValidationError(
-                    translation_domain=DOMAIN, translation_key="unexpected_answer"
-                ) from error
+        if door.visitor and door.visitor.visit_id == call.data[ATTR_VISIT_ID]:
+            with translated_errors():
+                _ANSWERS[call.service][0](door, **call.data)
             return
-    raise ServiceValidationError(translation_domain=DOMAIN, translation_key="stale_visit")
+    raise invalid("stale_visit")
 
 
 async def _async_cancel(call: ServiceCall) -> None:
-    delivery_id = call.data[ATTR_DELIVERY_ID].strip()
     for door in loaded_doors(call.hass):
-        if delivery_id in door.deliveries:
-            try:
-                await door.cancel_delivery(delivery_id)
-            except StorageError as error:
-                raise HomeAssistantError(
-                    translation_domain=DOMAIN,
-                    translation_key="cancel_not_stored",
-                    translation_placeholders={"cause": str(error)},
-                ) from error
+        if call.data[ATTR_DELIVERY_ID] in door.deliveries:
+            with translated_errors():
+                await door.cancel_delivery(call.data[ATTR_DELIVERY_ID])
             return
-    raise ServiceValidationError(translation_domain=DOMAIN, translation_key="unknown_delivery")
+    raise invalid("unknown_delivery")
+
+
+async def _async_test_box(call: ServiceCall) -> ServiceResponse:
+    door = door_of_device(call.hass, call.data[ATTR_DEVICE_ID])
+    return {ATTR_SENSED: await async_test_box(call.hass, door)}

@@ -1,5 +1,6 @@
 """A door's deliveries, in Home Assistant's storage."""
 
+from pathlib import Path
 from typing import Any
 
 from homeassistant.core import HomeAssistant
@@ -42,5 +43,11 @@ class DoorStore:
             raise StorageError("the write did not reach the disk, which may be full or read-only")
 
     async def remove(self) -> None:
-        """Delete the document."""
+        """Delete the document, and any damaged one that Home Assistant has set aside."""
         await self._store.async_remove()
+        await self._hass.async_add_executor_job(self._remove_damaged)
+
+    def _remove_damaged(self) -> None:
+        path = Path(self._store.path)
+        for damaged in path.parent.glob(f"{path.name}.corrupt.*"):
+            damaged.unlink()

@@ -23,6 +23,12 @@ class MqttTransport:
         self._hass = hass
         self._entry = entry
 
+    @property
+    def connected(self) -> bool:
+        """Whether Home Assistant has a connection to its broker."""
+        entries = self._hass.config_entries.async_loaded_entries(mqtt.DOMAIN)
+        return bool(entries) and mqtt.is_connected(self._hass)
+
     async def subscribe(self, topic: str, receive: Callable[[bytes], None]) -> Callable[[], None]:
         """Subscribe without waiting for the broker, since a drone calls until it is answered."""
 

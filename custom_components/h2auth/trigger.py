@@ -1,11 +1,14 @@
 """The triggers of a door. They fire once for each event, and never from a change of state."""
 
+from dataclasses import dataclass
 from typing import Any, cast, override
 
 import probatio
-from homeassistant.const import CONF_DEVICE_ID, CONF_OPTIONS
+from homeassistant.const import CONF_DEVICE_ID, CONF_OPTIONS, CONF_TARGET
 from homeassistant.core import CALLBACK_TYPE, HomeAssistant, callback
 from homeassistant.helpers import config_validation as cv
+from homeassistant.helpers import entity_registry as er
+from homeassistant.helpers.target import TargetSelection, async_extract_referenced_entity_ids
 from homeassistant.helpers.trigger import (
     Trigger,
     TriggerActionRunner,
@@ -15,46 +18,65 @@ from homeassistant.helpers.trigger import (
 from homeassistant.helpers.typing import ConfigType
 from homeassistant.util.hass_dict import HassKey
 
-from .const import DOMAIN
+from .const import CONF_ASK_FIRST, DOMAIN
+
+
+@dataclass(frozen=True, eq=False)
+class Listener:
+    """An automation's trigger."""
+
+    trigger: str
+    target: TargetSelection
+    run: TriggerActionRunner
+    asks: bool
+    """Whether visits must wait for this automation's answer."""
+
 
 # Kept apart from the config entry, since automations attach before it loads and outlive a reload.
-_RUNNERS: HassKey[dict[tuple[str, str], list[TriggerActionRunner]]] = HassKey(DOMAIN)
-_SCHEMA = probatio.Schema(
-    {probatio.Required(CONF_OPTIONS): {probatio.Required(CONF_DEVICE_ID): cv.string}}
-)
+_LISTENERS: HassKey[list[Listener]] = HassKey(DOMAIN)
 
 
 @callback
-def async_is_heard(hass: HomeAssistant, device_id: str, trigger: str) -> bool:
-    """Tell whether any automation listens for a trigger of a door."""
-    return bool(_runners(hass, device_id, trigger))
+def async_listeners(hass: HomeAssistant, device_id: str, trigger: str) -> list[Listener]:
+    """Return who listens for a trigger of a door, by its device, an entity, area or label."""
+    own = {
+        entity.entity_id for entity in er.async_entries_for_device(er.async_get(hass), device_id)
+    }
+
+    def aims_here(target: TargetSelection) -> bool:
+        selected = async_extract_referenced_entity_ids(hass, target)
+        entities = selected.referenced | selected.indirectly_referenced
+        return device_id in selected.referenced_devices or not own.isdisjoint(entities)
+
+    listeners = hass.data.get(_LISTENERS, [])
+    return [each for each in listeners if each.trigger == trigger and aims_here(each.target)]
 
 
 @callback
 def async_fire(hass: HomeAssistant, device_id: str, trigger: str, data: dict[str, Any]) -> None:
     """Run the automations that listen for a trigger of a door."""
-    for run in list(_runners(hass, device_id, trigger)):
-        run({CONF_DEVICE_ID: device_id, **data}, f"H2Auth {trigger.replace('_', ' ')}")
-
-
-def _runners(hass: HomeAssistant, device_id: str, trigger: str) -> list[TriggerActionRunner]:
-    return hass.data.setdefault(_RUNNERS, {}).setdefault((device_id, trigger), [])
+    for listener in async_listeners(hass, device_id, trigger):
+        listener.run({CONF_DEVICE_ID: device_id, **data}, f"H2Auth {trigger.replace('_', ' ')}")
 
 
 class DoorTrigger(Trigger):
-    """Any trigger of one door. The key that it was configured under says which."""
+    """Any trigger of the targeted doors. The key that it was configured under says which."""
+
+    _options_schema = probatio.Schema({})
 
     @override
     @classmethod
     async def async_validate_config(cls, hass: HomeAssistant, config: ConfigType) -> ConfigType:
-        """Require a door."""
-        return cast(ConfigType, _SCHEMA(config))
+        """Require a target."""
+        schema = {
+            probatio.Required(CONF_TARGET): cv.TARGET_FIELDS,
+            probatio.Optional(CONF_OPTIONS): cls._options_schema,
+        }
+        return cast(ConfigType, probatio.Schema(schema)(config))
 
     def __init__(self, hass: HomeAssistant, config: TriggerConfig) -> None:
         super().__init__(hass, config)
-        assert config.options
-        trigger = config.key.removeprefix(f"{DOMAIN}.")
-        self._runners = _runners(hass, config.options[CONF_DEVICE_ID], trigger)
+        self._config = config
 
     @override
     async def async_attach_runner(
@@ -63,10 +85,28 @@ class DoorTrigger(Trigger):
         did_not_trigger: TriggerNotTriggeredReporter | None = None,
     ) -> CALLBACK_TYPE:
         """Listen until the returned function is called."""
-        self._runners.append(run_action)
-        return lambda: self._runners.remove(run_action)
+        config, listeners = self._config, self._hass.data.setdefault(_LISTENERS, [])
+        listener = Listener(
+            config.key.removeprefix(f"{DOMAIN}."),
+            TargetSelection(config.target or {}),
+            run_action,
+            (config.options or {}).get(CONF_ASK_FIRST, False),
+        )
+        listeners.append(listener)
+        return lambda: listeners.remove(listener)
+
+
+class ApproachingTrigger(DoorTrigger):
+    """Can also make each visit wait for `approve`."""
+
+    _options_schema = probatio.Schema({probatio.Optional(CONF_ASK_FIRST): cv.boolean})
 
 
 async def async_get_triggers(_hass: HomeAssistant) -> dict[str, type[Trigger]]:
     """Return the triggers by name."""
-    return dict.fromkeys(("approaching", "open_box", "close_box", "finished"), DoorTrigger)
+    return {
+        "approaching": ApproachingTrigger,
+        "open_box": DoorTrigger,
+        "close_box": DoorTrigger,
+        "finished": DoorTrigger,
+    }

@@ -1,13 +1,15 @@
-.door: &door
-  fields:
-    device_id:
-      required: true
-      selector:
-        device:
-          filter:
-            - integration: h2auth
+.doors: &doors
+  target: &target
+    entity:
+      integration: h2auth
 
-approaching: *door
-open_box: *door
-close_box: *door
-finished: *door
+approaching:
+  target: *target
+  fields:
+    ask_first:
+      default: false
+      selector:
+        boolean:
+open_box: *doors
+close_box: *doors
+finished: *doors

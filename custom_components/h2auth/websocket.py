@@ -15,21 +15,20 @@ from homeassistant.components.websocket_api.decorators import (
 from homeassistant.const import ATTR_DEVICE_ID, ATTR_NAME
 from homeassistant.core import HomeAssistant, callback
 from homeassistant.helpers import config_validation as cv
-from homeassistant.helpers.service import async_get_device_and_config_entry
 from homeassistant.util import dt as dt_util
 
 from .const import (
     ATTR_DELIVERY_ID,
     ATTR_END,
+    ATTR_REHEARSAL,
     ATTR_ROTOR_TELEMETRY,
     ATTR_START,
     ATTR_TICKET,
-    DOMAIN,
 )
 from .deliveries import async_import_delivery, async_mint_delivery
 from .h2auth_core.errors import H2AuthError
 from .h2auth_core.protocol.delivery import Delivery
-from .h2auth_core.visit.door import Door
+from .runtime import door_of_device
 
 _ERR_REFUSED = "delivery_refused"
 _COMMON = {probatio.Required(ATTR_DEVICE_ID): str, probatio.Required(ATTR_NAME): str}
@@ -40,6 +39,7 @@ _MINT = probatio.Schema(
         probatio.Optional(ATTR_START, default=dt_util.now): cv.datetime,
         probatio.Required(ATTR_END): cv.datetime,
         probatio.Optional(ATTR_ROTOR_TELEMETRY, default=False): bool,
+        probatio.Optional(ATTR_REHEARSAL, default=False): bool,
     }
 )
 
@@ -68,7 +68,7 @@ async def _add_delivery(
     given = {key: value for key, value in message.items() if key not in {"id", "type"}}
     try:
         data = (_IMPORT if ATTR_TICKET in given else _MINT)(given)
-        door = _door(hass, data[ATTR_DEVICE_ID])
+        door = door_of_device(hass, data[ATTR_DEVICE_ID])
         if ATTR_TICKET in data:
             delivery = await async_import_delivery(hass, door, data[ATTR_NAME], data[ATTR_TICKET])
             result = _describe(delivery)
@@ -79,6 +79,7 @@ async def _add_delivery(
                 data[ATTR_START],
                 data[ATTR_END],
                 rotor_telemetry=data[ATTR_ROTOR_TELEMETRY],
+                rehearsal=data[ATTR_REHEARSAL],
             )
             result = _describe(delivery) | {ATTR_TICKET: ticket}
     except probatio.Invalid as error:
@@ -97,13 +98,8 @@ async def _add_delivery(
 def _list_deliveries(
     hass: HomeAssistant, connection: ActiveConnection, message: dict[str, Any]
 ) -> None:
-    deliveries = _door(hass, message[ATTR_DEVICE_ID]).deliveries.values()
+    deliveries = door_of_device(hass, message[ATTR_DEVICE_ID]).deliveries.values()
     connection.send_result(message["id"], [_describe(delivery) for delivery in deliveries])
-
-
-def _door(hass: HomeAssistant, device_id: str) -> Door:
-    door: Door = async_get_device_and_config_entry(hass, DOMAIN, device_id)[1].runtime_data
-    return door
 
 
 def _describe(delivery: Delivery) -> dict[str, Any]:
@@ -112,6 +108,7 @@ def _describe(delivery: Delivery) -> dict[str, Any]:
         ATTR_NAME: delivery.name,
         ATTR_START: dt_util.utc_from_timestamp(delivery.ticket.start).isoformat(),
         ATTR_END: dt_util.utc_from_timestamp(delivery.ticket.end).isoformat(),
+        ATTR_REHEARSAL: delivery.ticket.rehearsal,
         "state": delivery.state(time.time()).value,
         "attempts": delivery.attempts,
     }

@@ -9,7 +9,7 @@ from .processes import Server
 
 
 class Broker(Server):
-    """An open broker that forgets everything when it restarts."""
+    """An open broker that keeps its retained messages across a restart."""
 
     @property
     def url(self) -> str:
@@ -22,6 +22,7 @@ class Broker(Server):
         configuration.write_text(
             f"listener {self.port} {LOOPBACK}\n"
             "allow_anonymous true\n"
+            "persistence true\n"
             "set_tcp_nodelay true\n"
             # The smallest cap that brokers in the field are known to have.
             "max_packet_size 65536\n"

@@ -15,28 +15,14 @@ from .processes import Server, StackError
 
 OWNER = "demo"
 """Both the name and the password of the account."""
-BOX = "lock.drop_box"
-BOX_TOPIC = "box/lock"
 
-# The box is an MQTT lock whose state lives in the broker, where it is seen from outside and
-# outlasts a crash of Home Assistant.
-_CONFIGURATION = f"""\
+_CONFIGURATION = """\
 automation: !include automations.yaml
 history:
 logbook:
 logger:
   logs:
     custom_components.h2auth: debug
-mqtt:
-  - lock:
-      name: Drop box
-      unique_id: drop_box
-      command_topic: {BOX_TOPIC}
-      state_topic: {BOX_TOPIC}
-      payload_lock: LOCKED
-      payload_unlock: UNLOCKED
-      qos: 1
-      retain: true
 """
 _NO_MARKETPLACE = {
     "entry_id": "marketplace",
@@ -76,10 +62,11 @@ class HomeAssistant(Server):
         async with asyncio.timeout(120):
             if not self.client.tokens:
                 await self._onboard()
-            await self._once_served("/api/config")
+            await self.once_served("/api/config")
             await self.client.connect()
             while (await self.client.command("get_config"))["state"] != "RUNNING":  # noqa: ASYNC110
                 await asyncio.sleep(0.1)
+            await self.client.command("config/core/update", country="US")
 
     async def __aenter__(self) -> HomeAssistant:
         try:
@@ -103,7 +90,8 @@ class HomeAssistant(Server):
         with zipfile.ZipFile(path) as archive:
             archive.extractall(self.folder / "custom_components/h2auth")
 
-    async def _once_served(self, path: str) -> None:
+    async def once_served(self, path: str) -> None:
+        """Wait until a REST path answers."""
         while self._listening():
             try:
                 await self.client.request("GET", path)
@@ -114,7 +102,7 @@ class HomeAssistant(Server):
 
     async def _onboard(self) -> None:
         client, client_id = self.client, f"{self.url}/"
-        await self._once_served("/api/onboarding")
+        await self.once_served("/api/onboarding")
         account = {"name": "Demo", "username": OWNER, "password": OWNER, "language": "en"}
         user = await client.request(
             "POST", "/api/onboarding/users", json={**account, "client_id": client_id}

@@ -53,6 +53,12 @@ class Server:
         self.log = folder / "output.log"
         self._process: subprocess.Popen[bytes] | None = None
 
+    @property
+    def pid(self) -> int:
+        """The running program's process id."""
+        assert self._process
+        return self._process.pid
+
     def command(self) -> Sequence[str | Path]:
         """Return the program and its arguments."""
         raise NotImplementedError

@@ -17,11 +17,27 @@ from h2auth_core.visit.paho_transport import PahoTransport
 from . import LOOPBACK
 from .broker import Broker
 from .doorbell import PASSWORD, USERNAME, Doorbell
-from .home_assistant import BOX, BOX_TOPIC, HomeAssistant
+from .home_assistant import HomeAssistant
 from .processes import StackError, child_command, until
 
 SCENE_S = 45.0
 """Long enough for a drone to start and make three attempts on a busy machine."""
+
+CAMERA = "camera.doorbell"
+BOX = "lock.drop_box"
+_BOX_TOPIC = "box/lock"
+# An MQTT lock whose state lives in the broker, where it is seen from outside and outlasts a crash
+# of Home Assistant.
+_BOX = {
+    "name": "Drop box",
+    "unique_id": "drop_box",
+    "command_topic": _BOX_TOPIC,
+    "state_topic": _BOX_TOPIC,
+    "payload_lock": "LOCKED",
+    "payload_unlock": "UNLOCKED",
+    "qos": 1,
+    "retain": True,
+}
 
 Tell = Callable[[str], None]
 
@@ -50,6 +66,13 @@ class Stack:
             "h2auth/add_delivery", device_id=self.device_id, name=name, **window | fields
         )
         return delivery
+
+    async def deliveries(self) -> list[dict[str, Any]]:
+        """Return the door's deliveries."""
+        listed: list[dict[str, Any]] = await self.home.client.command(
+            "h2auth/list_deliveries", device_id=self.device_id
+        )
+        return listed
 
     async def fly(
         self, ticket: str, scene: str, *options: str, seed: int = 0, tell: Tell | None = None
@@ -97,18 +120,28 @@ class Stack:
         self.finished.remove(ending := endings()[0])
         return ending
 
+    async def automate(self, **inputs: Any) -> None:
+        """Make or replace the automation that moves the box."""
+        blueprint = {"path": "h2auth/open_box.yaml", "input": {"door": self.device_id, **inputs}}
+        await self.home.client.request(
+            "POST",
+            "/api/config/automation/config/drop_box",
+            json={"alias": "Open the drop box", "use_blueprint": blueprint},
+        )
+        await self.home.client.act("automation.reload")
+
     async def watch(self) -> None:
         """Collect `finished` triggers, anew after each start of Home Assistant."""
         await self.home.client.subscribe(
             "subscribe_trigger",
             lambda event: self.finished.append(event["variables"]["trigger"]),
-            trigger={"trigger": "h2auth.finished", "options": {"device_id": self.device_id}},
+            trigger={"trigger": "h2auth.finished", "target": {"device_id": self.device_id}},
         )
 
 
 @asynccontextmanager
-async def running_stack(folder: Path, tell: Tell = lambda _: None) -> AsyncIterator[Stack]:
-    """Start everything in a new folder, and stop it all on the way out."""
+async def running_home(folder: Path, tell: Tell = lambda _: None) -> AsyncIterator[Stack]:
+    """Start a home with a broker, a camera and a box, and the zip unpacked but not yet added."""
     async with AsyncExitStack() as parts:
         tell("Starting Mosquitto, and MediaMTX as the doorbell")
         broker = await parts.enter_async_context(Broker(folder / "broker"))
@@ -118,14 +151,21 @@ async def running_stack(folder: Path, tell: Tell = lambda _: None) -> AsyncItera
         home = await parts.enter_async_context(HomeAssistant(folder / "home"))
         stack = Stack(folder, broker, doorbell, home, bystander)
         tell("Adding MQTT, and the doorbell as a camera")
+        await bystander.subscribe(_BOX_TOPIC, lambda move: stack.box_moves.append(move.decode()))
         await _add_mqtt(stack)
-        camera = await _add_camera(stack)
+        await _add_camera(stack)
+        yield stack
+
+
+@asynccontextmanager
+async def running_stack(folder: Path, tell: Tell = lambda _: None) -> AsyncIterator[Stack]:
+    """Start a home in a new folder, give it a door, and stop it all on the way out."""
+    async with running_home(folder, tell) as stack:
         tell("Adding the H2Auth door, which tests the microphone")
-        await _add_door(stack, camera)
+        await add_door(stack)
         tell("Making an automation from the blueprint")
-        await _add_automation(stack)
+        await stack.automate(box=BOX)
         await stack.watch()
-        await bystander.subscribe(BOX_TOPIC, lambda move: stack.box_moves.append(move.decode()))
         yield stack
 
 
@@ -146,10 +186,15 @@ async def _add_mqtt(stack: Stack) -> None:
     other = {"set_client_cert": False, "set_ca_cert": "off", "transport": "tcp"}
     broker = {"broker": LOOPBACK, "port": stack.broker.port, "other_settings": other}
     await _create_entry(stack, "mqtt", broker)
+    topic = "homeassistant/lock/drop_box/config"
+    await stack.home.client.act("mqtt.publish", topic=topic, payload=json.dumps(_BOX), retain=True)
+    await stack.home.once_served(f"/api/states/{BOX}")
     await stack.home.client.act("lock.lock", entity_id=BOX)
+    await until(lambda: stack.box_moves, "the box to be locked")
+    stack.box_moves.clear()
 
 
-async def _add_camera(stack: Stack) -> str:
+async def _add_camera(stack: Stack) -> None:
     camera = {
         "stream_source": stack.doorbell.url,
         "username": USERNAME,
@@ -157,22 +202,16 @@ async def _add_camera(stack: Stack) -> str:
         "advanced": {"framerate": 2, "verify_ssl": True, "rtsp_transport": "tcp"},
     }
     entry_id = await _create_entry(stack, "generic", camera, {"confirmed_ok": True})
-    entity_id: str = (await _entity_of(stack, entry_id))["entity_id"]
-    return entity_id
-
-
-async def _add_door(stack: Stack, camera: str) -> None:
-    stack.entry_id = await _create_entry(
-        stack, "h2auth", {"next_step_id": "camera"}, {"name": "Front door", "camera": camera}
+    await stack.home.client.command(
+        "config/entity_registry/update",
+        entity_id=(await _entity_of(stack, entry_id))["entity_id"],
+        new_entity_id=CAMERA,
+        name="Doorbell",
     )
+
+
+async def add_door(stack: Stack) -> None:
+    """Go through H2Auth's config flow."""
+    answers = {"next_step_id": "camera"}, {"camera": CAMERA}, {"name": "Front door"}
+    stack.entry_id = await _create_entry(stack, "h2auth", *answers)
     stack.device_id = (await _entity_of(stack, stack.entry_id))["device_id"]
-
-
-async def _add_automation(stack: Stack) -> None:
-    blueprint = {"path": "h2auth/open_box.yaml", "input": {"door": stack.device_id, "box": BOX}}
-    await stack.home.client.request(
-        "POST",
-        "/api/config/automation/config/drop_box",
-        json={"alias": "Open the drop box", "use_blueprint": blueprint},
-    )
-    await stack.home.client.act("automation.reload")

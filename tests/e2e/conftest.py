@@ -1,11 +1,11 @@
-"""One real Home Assistant, Mosquitto and MediaMTX for all end-to-end tests."""
+"""One real Home Assistant, Mosquitto and MediaMTX for all tests of a file."""
 
 import pytest_asyncio
 
 from devstack.stack import running_stack
 
 
-@pytest_asyncio.fixture(scope="session", loop_scope="session")
+@pytest_asyncio.fixture(scope="module", loop_scope="session")
 async def shared_stack(tmp_path_factory):
     async with running_stack(tmp_path_factory.mktemp("stack")) as stack:
         yield stack

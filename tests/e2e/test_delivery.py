@@ -1,7 +1,9 @@
 """The zip in a real Home Assistant, and `h2auth drone` as a process of its own."""
 
 import asyncio
+import json
 import random
+import re
 import signal
 import time
 from dataclasses import replace
@@ -9,15 +11,20 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from devstack import ROOT
 from devstack.demo import visit
-from devstack.doorbell import PASSWORD, USERNAME
+from devstack.doorbell import PASSWORD, USERNAME, Doorbell
 from devstack.processes import until
+from devstack.stack import BOX
+from h2auth_core.audio.source import Source
 from h2auth_core.protocol.roles import Role
 from h2auth_core.protocol.sound import pcm_bytes
 from h2auth_core.protocol.ticket import Ticket
+from h2auth_core.simulator import render
 
 pytestmark = pytest.mark.asyncio(loop_scope="session")
 
+MANUAL = (ROOT / "docs/boxes.md").read_text()
 OPENED_AND_CLOSED = ["UNLOCKED", "LOCKED"]
 
 
@@ -101,15 +108,64 @@ async def test_a_drone_at_the_door_without_a_valid_delivery_opens_nothing(stack,
 
 async def test_a_door_can_be_an_rtsp_address_with_an_awkward_password(stack):
     client, login = stack.home.client, {"username": USERNAME, "password": PASSWORD}
-    form = {"name": "Garage", "url": stack.doorbell.url, **login}
+    form = {"url": stack.doorbell.url, **login}
     refused = await client.flow("h2auth", {"next_step_id": "stream"}, form | {"password": "no"})
-    added = await client.flow("h2auth", {"next_step_id": "stream"}, form)
+    added = await client.flow("h2auth", {"next_step_id": "stream"}, form, {"name": "Garage"})
     await client.request(
         "DELETE", f"/api/config/config_entries/entry/{added['result']['entry_id']}"
     )
 
     assert refused["errors"] == {"base": "invalid_auth"}
     assert added["result"]["state"] == "loaded"
+
+
+async def test_a_third_party_dock_that_is_an_mqtt_cover_is_the_box(stack):
+    """The dock announces itself as the manual describes, and its lid takes a second to move."""
+    commands, loop = [], asyncio.get_running_loop()
+
+    def move(command):
+        commands.append(command)
+        moving, done = (b"opening", b"open") if command == b"OPEN" else (b"closing", b"closed")
+        stack.bystander.publish("dock/lid/state", moving)
+        loop.call_later(1, stack.bystander.publish, "dock/lid/state", done)
+
+    await stack.bystander.subscribe("dock/lid/set", move)
+    topic, announcement = re.search(
+        r"`(homeassistant/cover/.*?)`.*?```json(.*?)```", MANUAL, re.DOTALL
+    ).groups()
+    stack.bystander.publish(topic, announcement.encode())
+    await stack.automate(box="cover.dock_lid")
+    try:
+        ticket = await expect(stack)
+        assert (await stack.fly(ticket.to_text(), "genuine"))["released"]
+        assert (await stack.ending_of(ticket.delivery_id))["result"] == "delivered"
+    finally:
+        await stack.automate(box=BOX)
+    assert (commands, stack.box_moves) == ([b"OPEN", b"CLOSE"], [])
+
+
+async def test_a_rehearsal_through_a_real_microphone_reports_each_part_and_opens_nothing(stack):
+    """The drone's microphone is a second RTSP server, which hears the drone's side of the scene."""
+    ticket = await expect(stack, rehearsal=True)
+    (stack.folder / "rehearsal.txt").write_text(ticket.to_text())
+    take = render("genuine", seed=0, duration_s=30, live=True)
+    async with Doorbell(stack.folder / "laptop") as laptop:
+        stack.doorbell.play(take.verifier, start := time.time())
+        laptop.play(take.drone, start)
+        microphone = Source.stream(laptop.url, username=USERNAME, password=PASSWORD).address
+        drone = await asyncio.create_subprocess_exec(
+            *("h2auth", "drone", stack.folder / "rehearsal.txt"),
+            *("--broker", stack.broker.url, "--microphone", microphone),
+            stdout=asyncio.subprocess.PIPE,
+            stderr=asyncio.subprocess.PIPE,
+        )
+        output, told = await drone.communicate()
+
+    assert (drone.returncode, json.loads(output)["outcome"]) == (0, "rehearsed")
+    assert re.search(
+        r"Messaging: works\nSound match: passed with .*\nLoudspeaker check: ", told.decode()
+    )
+    assert (stack.box_moves, stack.finished) == ([], [])
 
 
 async def test_a_visit_outlives_a_restart_of_the_broker(stack):

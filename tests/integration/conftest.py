@@ -3,10 +3,12 @@
 import asyncio
 from datetime import timedelta
 from functools import cache
+from types import MappingProxyType
 from unittest.mock import patch
 
 import pytest
 from homeassistant.helpers import device_registry as dr
+from homeassistant.helpers import issue_registry as ir
 from homeassistant.helpers.trigger import async_initialize_triggers, async_validate_trigger_config
 from homeassistant.setup import async_setup_component
 from homeassistant.util import dt as dt_util
@@ -37,13 +39,17 @@ def take_of(scene):
 class Air:
     """The door's microphone. Like the drone's, it hears the start of a scene, and at once."""
 
+    codec = "pcm_mulaw"
+
     def __init__(self):
+        self.openings = 0
         self.scene = "genuine"
         self.error = None
         self.may_release = asyncio.Event()
         self.may_release.set()
 
     async def open(self):
+        self.openings += 1
         if self.error:
             raise self.error
 
@@ -87,6 +93,12 @@ class Home:
         self.receivers = {}
         self.retain = False
         self.triggers = []
+        self.automations = []
+        self.broker_works = True
+
+    @property
+    def door(self):
+        return self.entry.runtime_data.door
 
     @property
     def device_id(self):
@@ -99,9 +111,9 @@ class Home:
     def fired(self, name):
         return [data for data in self.triggers if data["platform"] == f"h2auth.{name}"]
 
-    async def listen(self, *names):
-        options = {"device_id": self.device_id}
-        config = [{"platform": f"h2auth.{name}", "options": options} for name in names]
+    async def listen(self, *names, target=None):
+        target = target or {"device_id": self.device_id}
+        config = [{"platform": f"h2auth.{name}", "target": target} for name in names]
 
         async def note(variables, _context=None):
             self.triggers.append(variables["trigger"])
@@ -111,7 +123,7 @@ class Home:
 
     async def automate(self, blueprint, **inputs):
         use = {"path": f"h2auth/{blueprint}.yaml", "input": {"door": self.device_id, **inputs}}
-        self.automations = [*getattr(self, "automations", []), {"use_blueprint": use}]
+        self.automations.append({"alias": blueprint, "use_blueprint": use})
         config = {"automation": self.automations}
         with patch("homeassistant.config.load_yaml_config_file", return_value=config):
             await self.hass.services.async_call("automation", "reload", blocking=True)
@@ -123,12 +135,47 @@ class Home:
         """Add a delivery, and return the drone's ticket."""
         start = dt_util.utcnow() + start
         _, text = await async_mint_delivery(
-            self.entry.runtime_data, name, start, start + timedelta(hours=1), rotor_telemetry=False
+            self.door, name, start, start + timedelta(hours=1), rotor_telemetry=False, **options
         )
         return Ticket.from_text(text, Role.DRONE)
 
     def visit(self, ticket):
         return asyncio.create_task(visit_home(ticket, self, Body(self.air)))
+
+    async def deliver(self, **options):
+        """Make a visit, and return its `finished` trigger."""
+        before = len(self.fired("finished"))
+        self.drone = await self.visit(await self.expect(**options))
+        await self.until(lambda: len(self.fired("finished")) > before)
+        await self.hass.async_block_till_done()
+        return self.fired("finished")[-1]
+
+    async def options(self, choice, *answers):
+        flow = self.hass.config_entries.options
+        step = await flow.async_init(self.entry.entry_id)
+        for answer in ({"next_step_id": choice}, *answers):
+            step = await flow.async_configure(step["flow_id"], answer)
+        return step
+
+    async def menu(self):
+        return (await self.hass.config_entries.options.async_init(self.entry.entry_id))[
+            "menu_options"
+        ]
+
+    @property
+    def repairs(self):
+        issues = ir.async_get(self.hass).issues
+        return {
+            issue.translation_key: issue
+            for (domain, _), issue in issues.items()
+            if domain == "h2auth"
+        }
+
+    @property
+    def notifications(self):
+        return [
+            each["message"] for each in self.hass.data.get("persistent_notification", {}).values()
+        ]
 
     async def until(self, done):
         async with asyncio.timeout(20):
@@ -149,12 +196,15 @@ class Home:
         assert (type(payload), qos) == (bytes, 1)
         if receive := self.receivers.get(topic):
             self.hass.loop.call_soon(receive, payload)
+        elif self.broker_works:
+            self.publish(topic, payload)
 
 
 @pytest.fixture
 async def ready(hass, mqtt_mock):
     """Home Assistant with MQTT, and no door yet."""
-    assert await async_setup_component(hass, "homeassistant", {})
+    for domain in ("homeassistant", "persistent_notification"):
+        assert await async_setup_component(hass, domain, {})
 
 
 @pytest.fixture
@@ -163,7 +213,8 @@ async def home(hass, ready):
     entry.add_to_hass(hass)
     home = Home(hass, entry, Air())
     with (
-        patch("custom_components.h2auth.door.create_microphone", return_value=home.air),
+        patch("custom_components.h2auth.runtime.create_microphone", return_value=home.air),
+        patch("custom_components.h2auth.health.create_microphone", return_value=home.air),
         patch("homeassistant.components.mqtt.async_publish", home.from_home),
         patch("custom_components.h2auth.h2auth_core.visit.home.MAX_LATENCY_S", 0),
     ):
@@ -173,3 +224,49 @@ async def home(hass, ready):
         yield home
         if hass.config_entries.async_get_entry(entry.entry_id):
             await hass.config_entries.async_unload(entry.entry_id)
+
+
+class Box:
+    """A lock, cover, switch or button that obeys after `delay_s`, or never if that is None."""
+
+    MOVES = MappingProxyType(
+        {
+            "lock": {"unlock": "unlocked", "lock": "locked"},
+            "cover": {"open_cover": "open", "close_cover": "closed"},
+            "switch": {"turn_on": "on", "turn_off": "off"},
+            "button": {"press": "unknown"},
+        }
+    )
+
+    def __init__(self, hass, domain, **attributes):
+        self.hass = hass
+        self.entity_id = f"{domain}.box"
+        self.attributes = attributes
+        self.commands = []
+        self.delay_s = 0
+        self.set([*self.MOVES[domain].values()][-1])
+        for name in self.MOVES[domain]:
+            hass.services.async_register(domain, name, self._obey)
+
+    @property
+    def state(self):
+        return self.hass.states.get(self.entity_id).state
+
+    def set(self, state):
+        self.hass.states.async_set(self.entity_id, state, self.attributes)
+
+    async def _obey(self, call):
+        self.commands.append(call.service)
+        goal = self.MOVES[call.domain][call.service]
+        if self.delay_s is not None and self.state != goal:
+            self.hass.loop.call_later(self.delay_s, self.set, goal)
+
+
+@pytest.fixture
+def new_box(home):
+    async def create(domain="lock", attributes=None, **inputs):
+        box = Box(home.hass, domain, **attributes or {})
+        await home.automate("open_box", box=box.entity_id, **inputs)
+        return box
+
+    return create

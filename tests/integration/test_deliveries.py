@@ -23,14 +23,6 @@ def carrier_tickets():
     return mint_tickets(dt_util.utcnow(), dt_util.utcnow() + timedelta(hours=1))
 
 
-async def options(home, choice, *answers):
-    flow = home.hass.config_entries.options
-    step = await flow.async_init(home.entry.entry_id)
-    for answer in ({"next_step_id": choice}, *answers):
-        step = await flow.async_configure(step["flow_id"], answer)
-    return step
-
-
 def suggested(step):
     return {
         str(key): (key.description or {}).get("suggested_value")
@@ -46,19 +38,19 @@ async def command(client, kind, **fields):
 async def test_the_flow_shows_the_drones_ticket_for_a_window_in_local_time(home, hass):
     await hass.config.async_set_time_zone("Asia/Tokyo")
     window = {"start": "2090-05-01 09:00:00", "end": "2090-05-01 11:00:00"}
-    step = await options(home, "new_delivery", {"name": "Tea", **window})
+    step = await home.options("new_delivery", {"name": "Tea", **window})
 
     text = suggested(step)["ticket"]
     ticket = Ticket.from_text(text, Role.DRONE)
     assert ticket.start == datetime(2090, 5, 1, 0, tzinfo=UTC).timestamp()
     assert step["data_schema"].schema["qr_code"].config["data"] == text
-    assert home.entry.runtime_data.deliveries[ticket.delivery_id].name == "Tea"
+    assert home.door.deliveries[ticket.delivery_id].name == "Tea"
 
 
 async def test_the_suggested_window_is_open_now(home):
-    window = suggested(await options(home, "new_delivery"))
-    step = await options(
-        home, "new_delivery", {"name": "Tea", "start": window["start"], "end": window["end"]}
+    window = suggested(await home.options("new_delivery"))
+    step = await home.options(
+        "new_delivery", {"name": "Tea", "start": window["start"], "end": window["end"]}
     )
     result = await home.visit(Ticket.from_text(suggested(step)["ticket"], Role.DRONE))
 
@@ -74,11 +66,11 @@ async def test_the_suggested_window_is_open_now(home):
     ],
 )
 async def test_a_bad_delivery_is_refused_with_its_cause_and_the_input_is_kept(home, answers, cause):
-    step = await options(home, "new_delivery", {"name": "Tea", **answers})
+    step = await home.options("new_delivery", {"name": "Tea", **answers})
 
     assert cause in step["description_placeholders"]["cause"]
     assert suggested(step)["end"] == answers["end"]
-    assert not home.entry.runtime_data.deliveries
+    assert not home.door.deliveries
 
 
 async def test_a_carriers_ticket_is_taken_as_pasted_and_at_one_door_only(
@@ -86,7 +78,7 @@ async def test_a_carriers_ticket_is_taken_as_pasted_and_at_one_door_only(
 ):
     pair = carrier_tickets()
     pasted = textwrap.fill(pair[Role.HOME].to_text(), 50)
-    step = await options(home, "paste_ticket", {"name": "Tea", "ticket": pasted})
+    step = await home.options("paste_ticket", {"name": "Tea", "ticket": pasted})
     assert step["reason"] == "delivery_added"
 
     other = MockConfigEntry(domain="h2auth", title="Garage", data={"url": "rtsp://garage"})
@@ -101,11 +93,11 @@ async def test_a_carriers_ticket_is_taken_as_pasted_and_at_one_door_only(
 
 async def test_the_flow_cancels_a_delivery_for_good(home, hass):
     ticket = await home.expect()
-    await options(home, "cancel_delivery", {"delivery_id": ticket.delivery_id})
+    await home.options("cancel_delivery", {"delivery_id": ticket.delivery_id})
     await hass.config_entries.async_reload(home.entry.entry_id)
 
     assert (await home.visit(ticket)).ending.reason == "cancelled"
-    assert (await options(home, "cancel_delivery"))["reason"] == "no_deliveries"
+    assert "cancel_delivery" not in await home.menu()
 
 
 async def test_the_action_cancels_a_known_delivery_only(home):
@@ -164,3 +156,42 @@ async def test_a_mistaken_command_logs_no_ticket(home, hass_ws_client, caplog, m
 
     assert not answer["success"]
     assert text[100:120] not in caplog.text
+
+
+async def test_a_failed_hand_over_is_repeated_with_new_keys(home, new_box):
+    box = await new_box(travel_time=1)
+    await home.deliver(name="Arrived")
+    assert "repeat_delivery" not in await home.menu()
+    box.delay_s = None
+    failed = await home.deliver(name="Tea")
+
+    choice = await home.options("repeat_delivery")
+    (option,) = choice["data_schema"].schema["delivery_id"].config["options"]
+    form = suggested(await home.options("repeat_delivery", {"delivery_id": option["value"]}))
+    step = await home.options("repeat_delivery", {"delivery_id": option["value"]}, form)
+    ticket = Ticket.from_text(suggested(step)["ticket"], Role.DRONE)
+    box.delay_s = 0
+
+    assert (option["value"], form["name"]) == (failed["delivery_id"], "Tea")
+    assert ticket.delivery_id != failed["delivery_id"]
+    assert (await home.visit(ticket)).released
+    closing = await home.hass.config_entries.options.async_configure(step["flow_id"], {})
+    assert closing["reason"] == "delivery_added"
+
+
+async def test_a_damaged_ticket_is_refused_and_stays_in_the_form(home):
+    cut = carrier_tickets()[Role.HOME].to_text()[:-20]
+    step = await home.options("paste_ticket", {"name": "Tea", "ticket": cut})
+
+    assert "cut short" in step["description_placeholders"]["cause"]
+    assert suggested(step)["ticket"] == cut
+
+
+async def test_the_flow_stops_when_the_door_does(home, hass):
+    step = await home.options("paste_ticket")
+    await hass.config_entries.async_unload(home.entry.entry_id)
+    flow = hass.config_entries.options
+
+    answer = {"name": "Tea", "ticket": "x"}
+    assert (await flow.async_configure(step["flow_id"], answer))["reason"] == "not_loaded"
+    assert (await flow.async_init(home.entry.entry_id))["reason"] == "not_loaded"

@@ -36,10 +36,7 @@ async def test_an_automation_walks_a_visit_through_its_triggers_and_actions(home
 
 @pytest.mark.parametrize(("answer", "reason"), [("approve", "no_match"), ("decline", "declined")])
 async def test_an_owner_who_is_asked_cannot_approve_an_impostor_in(home, hass, answer, reason):
-    flow = hass.config_entries.options
-    step = await flow.async_init(home.entry.entry_id)
-    await flow.async_configure(step["flow_id"], {"next_step_id": "settings"})
-    await flow.async_configure(step["flow_id"], {"ask_first": True})
+    await home.options("settings", {"ask_first": True})
     await home.listen("open_box")
     home.air.scene = "impostor"
     visit = home.visit(await home.expect())
@@ -87,3 +84,25 @@ async def test_an_automation_keeps_listening_across_a_reload_of_the_door(home, h
     closing = await home.until(lambda: home.fired("close_box"))
     assert [data["visit_id"] for data in closing] == [opening["visit_id"]]
     assert len(home.fired("open_box")) == 1
+
+
+@pytest.mark.parametrize(
+    ("target", "heard"),
+    [
+        ({"entity_id": "sensor.front_door_status"}, True),
+        ({"area_id": "porch"}, True),
+        ({"area_id": "garage"}, False),
+        ({"device_id": "another door"}, False),
+        ({}, False),
+    ],
+)
+async def test_a_trigger_hears_only_the_doors_that_it_targets(
+    home, area_registry, device_registry, target, heard
+):
+    device_registry.async_update_device(
+        home.device_id, area_id=area_registry.async_create("Porch").id
+    )
+    await home.listen("open_box", target=target or {"entity_id": []})
+    home.air.scene = "dominant-sound"
+
+    assert (await home.deliver())["reason"] == ("too_loud" if heard else "no_automation")

@@ -36,6 +36,7 @@ def test_the_manifest_is_at_the_root_and_links_to_the_repository_that_released_i
     manifest = json.loads(archive.read("manifest.json"))
 
     assert manifest["issue_tracker"] == f"{REPOSITORY}/issues"
+    assert manifest["codeowners"] == ["@owner"]
     assert list(manifest) == ["domain", "name", *sorted(set(manifest) - {"domain", "name"})]
 
 
@@ -60,4 +61,4 @@ def test_the_requirements_have_wheels_for_home_assistant_os(tmp_path):
     for machine in ("aarch64", "x86_64"):
         platform = ["--python-platform", f"{machine}-unknown-linux-musl", "--only-binary", ":all:"]
         resolve = ["uv", "pip", "compile", "--constraint", constraints, *platform, tmp_path / "in"]
-        assert "scipy==" in subprocess.check_output(resolve, text=True)
+        assert "cbor2==" in subprocess.check_output(resolve, text=True)

@@ -1,0 +1,94 @@
+"""What a door shows of its last visit: the result, the scores and a picture. It keeps no sound."""
+
+import io
+from collections.abc import Callable
+from datetime import datetime
+from typing import TYPE_CHECKING, Any
+
+from homeassistant.components import persistent_notification
+from homeassistant.const import ATTR_DEVICE_ID
+from homeassistant.util import dt as dt_util
+
+from .const import ATTR_MESSAGE, DOMAIN, EVENT_VISIT_FINISHED
+from .h2auth_core.checks.verdict import Verdict
+from .h2auth_core.picture import draw
+from .h2auth_core.visit.events import Event, Purpose, Trigger, Visitor
+from .h2auth_core.visit.judging import Attempt, margins
+from .results import describe
+from .words import say
+
+if TYPE_CHECKING:
+    from .runtime import DoorRuntime
+
+
+class Journal:
+    """Follows a door's events."""
+
+    def __init__(self, runtime: DoorRuntime) -> None:
+        self.last_visit: dict[str, Any] | None = None
+        self.verdict: Verdict | None = None
+        """Of the last attempt."""
+        self.picture: tuple[datetime, bytes] | None = None
+        self.on_event: Callable[[str, dict[str, Any]], None] | None = None
+        self._runtime = runtime
+        self._hass = runtime.hass
+        self._judged: Visitor | None = None
+
+    def note(self, event: Event) -> None:
+        """Record the start or the end of a drone's visit."""
+        purpose, finished = event.visitor.purpose, event.trigger is Trigger.FINISHED
+        if purpose is Purpose.BOX_TEST or not (finished or event.trigger is Trigger.APPROACHING):
+            return
+        data = describe(self._hass, event)
+        if purpose is Purpose.DELIVERY and self.on_event:
+            self.on_event(data["result"] if finished else event.trigger.value, data)
+        if finished:
+            self.last_visit = data
+            self._hass.bus.async_fire(
+                EVENT_VISIT_FINISHED, {ATTR_DEVICE_ID: self._runtime.device_id, **data}
+            )
+            self._runtime.changed()
+            if purpose is Purpose.REHEARSAL:
+                self._report_rehearsal(event, data)
+
+    def note_attempt(self, attempt: Attempt) -> None:
+        """Take an attempt's scores, and draw it now, so that its sound can be dropped."""
+        self.verdict, self._judged = attempt.verdict, self._runtime.door.visitor
+        self._runtime.entry.async_create_background_task(self._hass, self._draw(attempt), "draw")
+
+    def notify(self, topic: str, message: str) -> None:
+        """Show the owner a report, in place of the last one on that topic."""
+        entry = self._runtime.entry
+        title = say(self._hass, f"common.{topic}_title", door=entry.title)
+        persistent_notification.async_create(
+            self._hass, message, title, f"{DOMAIN}_{topic}_{entry.entry_id}"
+        )
+
+    async def _draw(self, attempt: Attempt) -> None:
+        png = await self._hass.async_add_executor_job(_png, attempt)
+        self.picture = dt_util.utcnow(), png
+        self._runtime.changed()
+
+    def _report_rehearsal(self, event: Event, data: dict[str, Any]) -> None:
+        found = margins(self.verdict) if self.verdict and self._judged == event.visitor else {}
+
+        def finding(check: str) -> str:
+            if check not in found:
+                return say(self._hass, "common.check_not_assessed")
+            key = "check_passed" if found[check] >= 0 else "check_failed"
+            return say(self._hass, f"common.{key}", margin=f"{abs(found[check]):.1f}")
+
+        report = say(
+            self._hass,
+            "common.rehearsal_report",
+            match=finding("match"),
+            loudspeaker=finding("liveness"),
+            title=data["title"],
+            message=data[ATTR_MESSAGE],
+        )
+        self.notify("rehearsal", report)
+
+
+def _png(attempt: Attempt) -> bytes:
+    draw(attempt.examination).save(file := io.BytesIO(), "PNG")
+    return file.getvalue()

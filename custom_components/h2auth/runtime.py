@@ -1,0 +1,151 @@
+"""One running door: the library's `Door`, and the `Host` that Home Assistant is to it."""
+
+from homeassistant.components import mqtt
+from homeassistant.config_entries import ConfigEntry
+from homeassistant.core import CALLBACK_TYPE, HassJob, HomeAssistant, callback
+from homeassistant.exceptions import ConfigEntryError, ConfigEntryNotReady
+from homeassistant.helpers import device_registry as dr
+from homeassistant.helpers.service import async_get_device_and_config_entry
+from homeassistant.helpers.start import async_at_started
+
+from .const import CONF_ASK_FIRST, CONF_KEEP_RECORDINGS, DOMAIN
+from .h2auth_core.audio.microphone import Microphone
+from .h2auth_core.errors import StorageError
+from .h2auth_core.visit.door import Door
+from .h2auth_core.visit.events import Event, Purpose, Status, Trigger
+from .h2auth_core.visit.judging import Attempt
+from .health import Health
+from .issues import Issue, Issues
+from .journal import Journal
+from .microphone import create_microphone
+from .recordings import Recordings
+from .results import describe
+from .store import DoorStore
+from .transport import MqttTransport
+from .trigger import async_fire, async_listeners
+
+type H2AuthConfigEntry = ConfigEntry[DoorRuntime]
+
+
+class DoorRuntime:
+    """All that belongs to a config entry."""
+
+    def __init__(self, hass: HomeAssistant, entry: H2AuthConfigEntry) -> None:
+        self.hass = hass
+        self.entry = entry
+        self.device_id = (
+            dr.async_get(hass)
+            .async_get_or_create(
+                config_entry_id=entry.entry_id,
+                identifiers={(DOMAIN, entry.entry_id)},
+                name=entry.title,
+                manufacturer="H2Auth",
+                model="Drone delivery door",
+            )
+            .id
+        )
+        self.transport = MqttTransport(hass, entry)
+        self.issues = Issues(hass, entry)
+        self.door = Door(self, self.transport, DoorStore(hass, entry.entry_id))
+        self.health = Health(self)
+        self.journal = Journal(self)
+        self.recordings = Recordings(hass, entry.entry_id)
+        self._listeners: list[CALLBACK_TYPE] = []
+
+    async def async_load(self) -> None:
+        """Read the stored deliveries, or say why the door cannot run."""
+        if not await mqtt.async_wait_for_mqtt_client(self.hass):
+            raise ConfigEntryNotReady(translation_domain=DOMAIN, translation_key="mqtt_unavailable")
+        try:
+            await self.door.load()
+        except StorageError as error:
+            self.issues.set(Issue.STORAGE, cause=str(error))
+            raise ConfigEntryError(
+                translation_domain=DOMAIN,
+                translation_key="storage_unreadable",
+                translation_placeholders={"cause": str(error)},
+            ) from error
+        self.issues.clear(Issue.STORAGE)
+
+    @callback
+    def async_run(self) -> None:
+        """Have the door run for as long as Home Assistant does."""
+        # A trigger that fires before Home Assistant has started is lost.
+        self.entry.async_on_unload(async_at_started(self.hass, self._async_start))
+        # Shutdown jobs run while MQTT and storage still work.
+        self.entry.async_on_unload(self.hass.async_add_shutdown_job(HassJob(self.async_stop)))
+
+    async def async_stop(self) -> None:
+        """Break off any visit or test, and let go of the microphone."""
+        await self.health.async_stop()
+        await self.door.stop()
+        await self.recordings.async_settle()
+
+    @callback
+    def async_add_listener(self, listener: CALLBACK_TYPE) -> CALLBACK_TYPE:
+        """Call a listener after each change, until the returned function is called."""
+        self._listeners.append(listener)
+        return lambda: self._listeners.remove(listener)
+
+    @property
+    def asks_first(self) -> bool:
+        """Whether the door's settings or an automation want each visit approved."""
+        asking = async_listeners(self.hass, self.device_id, Trigger.APPROACHING)
+        return bool(self.entry.options.get(CONF_ASK_FIRST)) or any(each.asks for each in asking)
+
+    def microphone(self) -> Microphone:
+        """Return the microphone for a visit, which takes it away from any test."""
+        return create_microphone(self.hass, self.entry.data, after=self.health.async_give_way)
+
+    def listens(self, trigger: Trigger) -> bool:
+        """Tell whether an automation would receive a trigger."""
+        return bool(async_listeners(self.hass, self.device_id, trigger))
+
+    def fire(self, event: Event) -> None:
+        """Note an event, and pass it to the automations. Tests reach them only to move the box."""
+        self.journal.note(event)
+        if event.trigger is Trigger.FINISHED:
+            self.health.note_ending(event)
+        moves_box = event.trigger in {Trigger.OPEN_BOX, Trigger.CLOSE_BOX}
+        if moves_box or event.visitor.purpose is Purpose.DELIVERY:
+            async_fire(self.hass, self.device_id, event.trigger, describe(self.hass, event))
+
+    def attempted(self, attempt: Attempt) -> None:
+        """Show an attempt, and keep its sound only if the owner opted in."""
+        self.health.note_heard()
+        self.journal.note_attempt(attempt)
+        if self.entry.options.get(CONF_KEEP_RECORDINGS):
+            self.recordings.keep(attempt)
+
+    def changed(self) -> None:
+        """Bring the repairs and the entities up to date."""
+        if self.door.status is Status.NOT_CLOSED:
+            self.issues.set(Issue.BOX_NOT_CLOSED)
+        elif self.door.status is Status.IDLE:
+            self.issues.clear(Issue.BOX_NOT_CLOSED)
+        for listener in list(self._listeners):
+            listener()
+
+    async def _async_start(self, _hass: HomeAssistant) -> None:
+        self.health.async_start()
+        await self.door.start()
+
+
+def loaded_doors(hass: HomeAssistant) -> list[Door]:
+    """Return the doors that are running."""
+    entries: list[H2AuthConfigEntry] = hass.config_entries.async_loaded_entries(DOMAIN)
+    return [entry.runtime_data.door for entry in entries]
+
+
+def door_of_device(hass: HomeAssistant, device_id: str) -> Door:
+    """Return a running door, or raise the error that an action should."""
+    entry: H2AuthConfigEntry = async_get_device_and_config_entry(hass, DOMAIN, device_id)[1]
+    return entry.runtime_data.door
+
+
+async def async_erase(hass: HomeAssistant, entry: ConfigEntry) -> None:
+    """Delete everything that a removed door has stored or raised."""
+    await DoorStore(hass, entry.entry_id).remove()
+    await Recordings(hass, entry.entry_id).async_delete()
+    for issue in Issue:
+        Issues(hass, entry).clear(issue)
