@@ -100,8 +100,8 @@ class Sweep:
             heard = np.fft.fft(band[first : first + size], size)
             sums = np.fft.ifft([heard * np.roll(wanted, shift) for shift in shifts])[:, :count]
             fits = (sums.real**2 + sums.imag**2) * weights[first : first + count]
-            for total, fit, drift in zip(totals, fits, margin + drifts[:, block], strict=True):
-                total += fit[drift : drift + starts]
+            for speed, drift in enumerate(margin + drifts[:, block]):
+                totals[speed] += fits[speed, drift : drift + starts]
         return cls(totals.max(axis=0), SPEEDS_M_S[totals.argmax(axis=0)])
 
 
