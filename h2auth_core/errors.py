@@ -61,3 +61,7 @@ class TransportError(H2AuthError):
 
 class PeerError(H2AuthError):
     """The other side broke the protocol."""
+
+
+class DockError(H2AuthError):
+    """A dock does not answer, or its hardware or files cannot be used."""

@@ -28,6 +28,10 @@ _DEAD_SPAN = 1e-6
 class Microphone(Protocol):
     """A source of live sound. Its failures are `MicrophoneError`."""
 
+    @property
+    def codec(self) -> str:
+        """FFmpeg's name for the codec, once the microphone is open."""
+
     async def open(self) -> None:
         """Return once live samples flow."""
 
@@ -47,7 +51,6 @@ class StreamMicrophone:
     def __init__(self, locate: Callable[[], Awaitable[Source]]) -> None:
         """`locate` gives the source, whose address some cameras change for each connection."""
         self.codec = ""
-        """FFmpeg's name for the codec, once the microphone is open."""
         self._locate = locate
         self._loop = asyncio.get_running_loop()
         self._thread: threading.Thread | None = None
@@ -59,6 +62,11 @@ class StreamMicrophone:
         self._live = False
         self._captured: Recording | None = None
         self._failure: MicrophoneError | None = None
+
+    @classmethod
+    def at(cls, source: Source) -> "StreamMicrophone":
+        """Return the microphone of a source that stays where it is."""
+        return cls(lambda: asyncio.sleep(0, source))
 
     async def open(self) -> None:
         """Connect, and return once live samples flow."""

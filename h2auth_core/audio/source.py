@@ -56,6 +56,11 @@ class Source:
             raise MicrophoneError(MicrophoneFault.INVALID_ADDRESS, message)
         return cls(device, "alsa", {"ch_layout": "mono"})
 
+    @classmethod
+    def named(cls, name: str) -> "Source":
+        """Name either, as a command line does."""
+        return cls.stream(name) if "://" in name else cls.alsa(name)
+
     @property
     def is_esphome(self) -> bool:
         """Whether the stream's rate has to be asked for."""

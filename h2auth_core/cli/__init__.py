@@ -15,7 +15,10 @@ SUBCOMMANDS = {
     "simulate": "write the two recordings of a simulated scene",
     "bench": "measure accuracy and speed, beside the paper's method",
     "train": "fit the models that the checks use",
-    "drone": "make one visit to a home, as the drone",
+    "drone": "visit a home, as the drone",
+    "dock": "run a dock's microphone, speaker and lid",
+    "ticket": "make a delivery's tickets, or look into one",
+    "ca": "issue and revoke a carrier's drone certificates",
 }
 
 

@@ -3,11 +3,12 @@
 import asyncio
 import time
 from collections.abc import Awaitable, Callable
+from pathlib import Path
 
 from ..audio.recording import Recording
 from ..checks.report import Report
-from ..errors import MicrophoneError, MicrophoneFault
 from ..simulator import Take
+from ..simulator.live import LiveAir
 
 
 class SimulatedBody:
@@ -19,21 +20,20 @@ class SimulatedBody:
         *,
         started_at: float,
         hand_over_s: float,
+        folder: Path | None = None,
         unix_time: Callable[[], float] = time.time,
     ) -> None:
-        """`started_at` is the Unix time of the take's first sample, which the doorbell shares."""
+        """Share with the door the Unix time of the first sample, and the air's folder."""
         self.hand_over_s = hand_over_s
-        self._take = take
-        self._started_at = started_at
-        self._unix_time = unix_time
+        self._air = LiveAir(take, started_at, folder, unix_time)
 
     async def reach_position(self) -> None:
         """Wait for the scene to begin."""
-        await asyncio.sleep(max(self._started_at - self._unix_time(), 0))
+        await asyncio.sleep(max(-self._air.now_s, 0))
 
     def record(self, duration_s: float) -> Awaitable[tuple[Recording, Report]]:
         """Return the part of the take that plays from now, once it has played."""
-        return self._heard(max(self._unix_time() - self._started_at, 0), duration_s)
+        return self._heard(max(self._air.now_s, 0), duration_s)
 
     async def release(self) -> None:
         """Take the time of lowering the parcel."""
@@ -44,7 +44,5 @@ class SimulatedBody:
         await asyncio.sleep(self.hand_over_s / 2)
 
     async def _heard(self, start_s: float, duration_s: float) -> tuple[Recording, Report]:
-        if start_s + duration_s > self._take.drone.duration_s:
-            raise MicrophoneError(MicrophoneFault.STALLED, "the simulated scene is over")
-        await asyncio.sleep(self._started_at + start_s + duration_s - self._unix_time())
-        return self._take.drone.cut(start_s, duration_s), self._take.report(start_s, duration_s)
+        recording = await self._air.hear("drone", start_s, duration_s)
+        return recording, self._air.take.report(start_s, duration_s)

@@ -2,18 +2,21 @@
 
 import logging
 from contextlib import suppress
+from typing import Generic, TypeVar
 
 from ..errors import PeerError
 from .endings import VisitReason
 from .frames import NO_BINDING, unseal
-from .machine import Machine
-from .messages import Abort, Message, MessageReader, encode
 from .roles import Role
 from .stream import FrameStream
 from .ticket import Ticket
 from .tls import HandshakeError, TlsChannel
+from .turns import Turns
+from .vocabulary import Abort, Message
 
 _LOGGER = logging.getLogger(__name__)
+
+MachineT = TypeVar("MachineT", bound=Turns)
 
 
 def opens_visit(ticket: Ticket, payload: bytes) -> bool:
@@ -22,14 +25,14 @@ def opens_visit(ticket: Ticket, payload: bytes) -> bool:
     return frame is not None and frame.sequence == 0 and bool(frame.body)
 
 
-class Connection:
+class Connection(Generic[MachineT]):
     """The protocol's layers, stacked. Nothing that arrives raises: it is dropped, or aborts."""
 
-    def __init__(self, ticket: Ticket, visit_id: bytes, now: float) -> None:
-        self.machine = Machine(ticket.role, now, rehearsal=ticket.rehearsal)
+    def __init__(self, ticket: Ticket, visit_id: bytes, machine: MachineT) -> None:
+        self.machine = machine
         self._stream = FrameStream(ticket.role, ticket.frame_key, visit_id)
         self._tls = TlsChannel(ticket)
-        self._reader = MessageReader()
+        self._plain = bytearray()
         self._writable = True
 
     @property
@@ -51,7 +54,7 @@ class Connection:
         """Queue a message for the peer."""
         self.machine.advance(self.machine.role, message, now)
         if self.established and self._writable:
-            self._tls.encrypt(encode(message))
+            self._tls.encrypt(self.machine.vocabulary.encode(message))
 
     def abort(self, reason: VisitReason, now: float) -> None:
         """End the visit and tell the peer, unless it has ended."""
@@ -73,8 +76,10 @@ class Connection:
         messages = []
         try:
             if data := self._stream.read(payload, now):
-                self._reader.feed(self._decrypt(data))
-            while not self.machine.ending and (message := self._reader.next_message()):
+                self._plain += self._decrypt(data)
+            while not self.machine.ending and (
+                message := self.machine.vocabulary.take(self._plain)
+            ):
                 self.machine.advance(self.machine.role.peer, message, now)
                 messages.append(message)
         except PeerError as error:

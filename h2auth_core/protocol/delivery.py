@@ -6,6 +6,7 @@ from enum import StrEnum
 
 from ..errors import DeliveryError
 from .endings import VisitReason
+from .roles import Role
 from .ticket import Ticket
 
 MAX_NAME_CHARS = 100
@@ -55,6 +56,8 @@ class Delivery:
         name = " ".join("".join(_visible(character) for character in name).split())
         if not 0 < len(name) <= MAX_NAME_CHARS:
             raise DeliveryError(f"a delivery's name needs 1 to {MAX_NAME_CHARS} characters")
+        if ticket.role is not Role.HOME:
+            raise DeliveryError("a delivery needs the home's ticket")
         if unix_s >= ticket.end:
             raise DeliveryError("the delivery's window is already over")
         return cls(name, ticket)

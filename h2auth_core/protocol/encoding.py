@@ -1,10 +1,14 @@
-"""CBOR, read under a schema. Tickets and messages both pass through here."""
+"""Records to CBOR, and back under a schema. Tickets and messages both pass through here."""
 
 from collections.abc import Callable, Iterator, Mapping
+from enum import StrEnum
 from typing import Any, NoReturn
 
 import cbor2
+import numpy as np
 import voluptuous as vol
+
+FLOAT32 = np.dtype("<f4")
 
 
 class MalformedError(ValueError):
@@ -28,6 +32,22 @@ class _NoTags(Mapping[int, Any]):
         raise MalformedError
 
 
+def plain(value: Any) -> Any:
+    """Return a dataclass as a map without its None fields, and a table as one byte string a row."""
+    match value:
+        case StrEnum():
+            return value.value
+        case np.ndarray():
+            return [row.astype(FLOAT32).tobytes() for row in value]
+        case np.generic():
+            return value.item()
+        case str() | bytes() | int() | float():
+            return value
+        case dict():
+            return {name: plain(member) for name, member in value.items() if member is not None}
+    return plain(vars(value))
+
+
 def decode(data: bytes, schema: Callable[[Any], Any]) -> Any:
     """Return what the schema makes of the CBOR item in `data`."""
     try:
@@ -43,9 +63,19 @@ def decode(data: bytes, schema: Callable[[Any], Any]) -> Any:
         raise MalformedError from None
 
 
-def fields(required: Mapping[str, Any]) -> vol.Schema:
+def fields(required: Mapping[Any, Any]) -> vol.Schema:
     """Make a schema for a map. Unknown keys are dropped, so that later versions can add some."""
     return vol.Schema(dict(required), required=True, extra=vol.REMOVE_EXTRA)
+
+
+def optional(**validators: Any) -> dict[Any, Any]:
+    """Make the entries of a schema for keys that may be absent or null."""
+    return {vol.Optional(key, default=None): vol.Maybe(each) for key, each in validators.items()}
+
+
+def record(kind: Callable[..., Any], form: Mapping[Any, Any]) -> vol.All:
+    """Make a validator that turns a map into a dataclass."""
+    return vol.All(fields(form), lambda data: kind(**data))
 
 
 def exact_bytes(count: int) -> vol.All:

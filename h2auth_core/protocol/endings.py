@@ -41,6 +41,7 @@ class VisitReason(StrEnum):
     DOOR_BUSY = "door_busy"
     NO_AUTOMATION = "no_automation"
     MICROPHONE_FAULT = "microphone_fault"
+    DRONE_FAULT = "drone_fault"
     STORAGE_FAULT = "storage_fault"
     TIMED_OUT = "timed_out"
     BOX_DID_NOT_OPEN = "box_did_not_open"

@@ -19,11 +19,13 @@ import math
 from enum import Enum, auto
 
 from ..checks.policy import ATTEMPTS, AttemptPlan
-from ..errors import PeerError
 from . import messages as m
 from .endings import Ending, VisitOutcome, VisitReason
 from .roles import Role
 from .sound import commitment, pcm_bytes
+from .ticket import Ticket
+from .turns import Turns
+from .vocabulary import Message
 
 HANDSHAKE_S = 15.0
 STEP_S = 25.0
@@ -35,6 +37,7 @@ class State(Enum):
     """Where a visit stands, named after what is going on."""
 
     CONNECTING = auto()
+    ANSWERING = auto()
     PREPARING = auto()
     POSITIONING = auto()
     RECORDING = auto()
@@ -49,8 +52,9 @@ class State(Enum):
     ENDED = auto()
 
 
-_TURNS: dict[State, tuple[Role, dict[type[m.Message], State]]] = {
-    State.CONNECTING: (Role.DRONE, {m.Approaching: State.PREPARING}),
+_TURNS: dict[State, tuple[Role, dict[type[Message], State]]] = {
+    State.CONNECTING: (Role.DRONE, {m.Approaching: State.PREPARING, m.Inquiry: State.ANSWERING}),
+    State.ANSWERING: (Role.HOME, {m.Readiness: State.ENDED}),
     State.PREPARING: (Role.HOME, {m.Ready: State.POSITIONING}),
     State.POSITIONING: (Role.DRONE, {m.Record: State.RECORDING}),
     State.RECORDING: (Role.HOME, {m.Commit: State.OFFERING}),
@@ -84,23 +88,20 @@ _OVERDUE = {
 }
 
 
-class LocalProtocolError(RuntimeError):
-    """Our own code tried to break the protocol."""
-
-
-class Machine:
+class Machine(Turns):
     """One side's view of a visit."""
 
-    def __init__(self, role: Role, now: float, *, rehearsal: bool = False) -> None:
-        self.role = role
-        self.rehearsal = rehearsal
+    vocabulary = m.VOCABULARY
+    state: State
+
+    def __init__(self, ticket: Ticket, now: float) -> None:
+        super().__init__(ticket.role, now + HANDSHAKE_S)
+        self.rehearsal = ticket.rehearsal
         self.state = State.CONNECTING
-        self.deadline = now + HANDSHAKE_S
         self.approached = False
         """Whether a drone that holds the key has announced itself."""
         self.attempt = 0
         """The present attempt, counted from 0."""
-        self.ending: Ending | None = None
         self.lease_end = -math.inf
         """Until when the box must stay open. A line that is clear ends the lease."""
         self._digest = b""
@@ -111,17 +112,19 @@ class Machine:
         """How long each side records in the present attempt."""
         return ATTEMPTS[self.attempt]
 
-    def overdue(self, now: float) -> VisitReason | None:
-        """Return the reason to abort, if the present state's time is up."""
-        return _OVERDUE.get(self.state, VisitReason.TIMED_OUT) if now >= self.deadline else None
+    @property
+    def must_not_abort(self) -> bool:
+        """Whether a lease runs: the parcel may be on its way, whatever becomes of the home."""
+        return self.state in {State.LEASED, State.RELEASED}
 
-    def advance(self, sender: Role, message: m.Message, now: float) -> None:
-        """Apply a message from either side, or raise if it breaks the protocol."""
-        if violation := self._violation(sender, message, now):
-            raise (LocalProtocolError if sender is self.role else PeerError)(violation)
-        if isinstance(message, m.Abort):
-            self._end(Ending.because(message.reason, sender))
-            return
+    def _overdue_reason(self) -> VisitReason:
+        return _OVERDUE.get(self.state, VisitReason.TIMED_OUT)
+
+    def _is_turn(self, sender: Role, message: Message) -> bool:
+        speaker, allowed = _TURNS[self.state]
+        return sender is speaker and type(message) in allowed
+
+    def _apply(self, sender: Role, message: Message, now: float) -> None:
         previous, self.state = self.state, _TURNS[self.state][1][type(message)]
         match message:
             case m.Approaching():
@@ -134,7 +137,9 @@ class Machine:
             case m.Commit():
                 self._digest = message.digest
                 self.deadline = now + STEP_S
-            case m.Offer():
+            case m.Readiness():
+                self._end(Ending.because(VisitReason.REHEARSED, sender))
+            case m.Offer() | m.Inquiry():
                 self.deadline = now + STEP_S
             case m.Retry() if self.attempt + 1 < len(ATTEMPTS):
                 self.attempt += 1
@@ -159,32 +164,21 @@ class Machine:
                 reason = VisitReason.DELIVERED if delivered else VisitReason.NOT_RELEASED
                 self._end(Ending.because(reason, sender))
 
-    def _violation(self, sender: Role, message: m.Message, now: float) -> str | None:
-        name = type(message).__name__
-        if self.state is State.ENDED:
-            return f"{name} after the visit's end"
-        if isinstance(message, m.Abort):
-            return None
-        speaker, allowed = _TURNS[self.state]
-        if sender is not speaker or type(message) not in allowed:
-            return f"{name} from the {sender} while {self.state.name}"
-        if self.overdue(now):
-            return f"{name} after its deadline"
+    def _fault_in(self, message: Message) -> str | None:
         match message:
             case m.Findings() if not self.rehearsal:
-                return "scores would let an attacker tune its sound, so only a rehearsal has them"
+                return "outside a rehearsal"
             case m.Offer() if len(message.pcm) != pcm_bytes(self.plan.duration_s):
-                return "the drone's recording has the wrong length"
+                return "of the wrong length"
             case m.Reveal() if len(message.pcm) != pcm_bytes(home_duration_s(self.plan)):
-                return "the home's recording has the wrong length"
+                return "of the wrong length"
             case m.Reveal() if commitment(message.salt, self.attempt, message.pcm) != self._digest:
-                return "the home's recording is not the one that it committed to"
+                return "of another recording than the home committed to"
         return None
 
     def _end(self, ending: Ending) -> None:
+        super()._end(ending)
         self.state = State.ENDED
-        self.deadline = math.inf
-        self.ending = ending
 
 
 def home_duration_s(plan: AttemptPlan) -> float:

@@ -1,4 +1,4 @@
-"""Mutual TLS 1.3 over memory buffers, with each side's key pinned by the other's ticket."""
+"""Mutual TLS 1.3 over memory buffers, with the peer's key or CA taken from the ticket."""
 
 from contextlib import suppress
 from datetime import UTC, datetime
@@ -8,7 +8,8 @@ from cryptography.exceptions import UnsupportedAlgorithm
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey, Ed25519PublicKey
 from OpenSSL import SSL, crypto
 
-from ..errors import PeerError
+from ..errors import PeerError, TicketError
+from .credentials import Identity
 from .roles import Role
 from .ticket import Ticket
 
@@ -16,7 +17,7 @@ _READ_BYTES = 65_536
 
 
 class HandshakeError(PeerError):
-    """One side does not hold the key that the other's ticket names."""
+    """One side does not hold a key that the other's ticket trusts."""
 
 
 class TlsChannel:
@@ -70,31 +71,45 @@ class TlsChannel:
 
 def _context(ticket: Ticket) -> SSL.Context:
     """Make a context for one connection only, so that no session can ever be resumed."""
-    peer_key = Ed25519PublicKey.from_public_bytes(ticket.peer_key)
-
-    def is_peer(_: SSL.Connection, shown: crypto.X509, _error: int, depth: int, _ok: int) -> bool:
-        # The key alone counts. The window is the home's to enforce, so no clock is needed here.
-        try:
-            return depth == 0 and shown.to_cryptography().public_key() == peer_key
-        except (ValueError, UnsupportedAlgorithm, x509.InvalidVersion):
-            return False
-
-    key = Ed25519PrivateKey.from_private_bytes(ticket.seed)
     context = SSL.Context(SSL.TLS_METHOD)
     context.set_min_proto_version(SSL.TLS1_3_VERSION)
-    context.use_certificate(_self_signed(key, ticket))
-    context.use_privatekey(key)
-    context.set_verify(SSL.VERIFY_PEER | SSL.VERIFY_FAIL_IF_NO_PEER_CERT, is_peer)
+    context.set_options(SSL.OP_NO_TICKET)
+    identity = _identity(ticket)
+    context.use_certificate(identity.certificate)
+    context.use_privatekey(identity.key)
+    demand = SSL.VERIFY_PEER | SSL.VERIFY_FAIL_IF_NO_PEER_CERT
+    if ticket.carrier:
+        # OpenSSL checks the chain, the list and all their dates, against the system's clock.
+        store = context.get_cert_store()
+        assert store
+        store.add_cert(
+            crypto.X509.from_cryptography(x509.load_der_x509_certificate(ticket.carrier.ca))
+        )
+        store.add_crl(x509.load_der_x509_crl(ticket.carrier.revoked))
+        store.set_flags(crypto.X509StoreFlags.CRL_CHECK)
+        context.set_verify(demand)
+    else:
+        context.set_verify(
+            demand,
+            lambda _, shown, _error, depth, _ok: depth == 0 and _has_key(shown, ticket.peer_key),
+        )
     return context
 
 
-def _self_signed(key: Ed25519PrivateKey, ticket: Ticket) -> x509.Certificate:
-    name = x509.Name([x509.NameAttribute(x509.NameOID.COMMON_NAME, ticket.role.value)])
-    return x509.CertificateBuilder(
-        issuer_name=name,
-        subject_name=name,
-        public_key=key.public_key(),
-        serial_number=1,
-        not_valid_before=datetime.fromtimestamp(ticket.start, UTC),
-        not_valid_after=datetime.fromtimestamp(ticket.end, UTC),
-    ).sign(key, None)
+def _identity(ticket: Ticket) -> Identity:
+    if ticket.identity:
+        return ticket.identity
+    if ticket.seed is None:
+        raise TicketError("this ticket needs the drone's certificate from its carrier")
+    start, end = (datetime.fromtimestamp(unix_s, UTC) for unix_s in (ticket.start, ticket.end))
+    key = Ed25519PrivateKey.from_private_bytes(ticket.seed)
+    return Identity.issue(ticket.role.value, start, end, key=key)
+
+
+def _has_key(shown: crypto.X509, key: bytes | None) -> bool:
+    """Compare the key alone. The window is the home's to enforce, so a drone needs no clock."""
+    try:
+        public_key = shown.to_cryptography().public_key()
+    except (ValueError, UnsupportedAlgorithm, x509.InvalidVersion):
+        return False
+    return isinstance(public_key, Ed25519PublicKey) and public_key.public_bytes_raw() == key

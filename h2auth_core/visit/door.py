@@ -14,14 +14,16 @@ from ..errors import DeliveryError, DoorError, StaleVisitError, StorageError
 from ..protocol.delivery import Delivery
 from ..protocol.endings import Ending, VisitReason
 from ..protocol.machine import Machine
-from ..protocol.messages import MAX_LEASE_S
+from ..protocol.messages import MAX_LEASE_S, Inquiry, Readiness
 from ..protocol.ticket import Ticket
 from .box_test import BoxTest
 from .closing import Closing
 from .events import Event, Purpose, Status, Trigger, Visitor
 from .home import HomeVisit, Porch
 from .ledger import Ledger, OwedClose
+from .line import Dial
 from .link import Link
+from .paho_transport import PahoTransport
 from .ports import DeliveryStore, Host, Transport
 from .schedule import Schedule
 
@@ -38,6 +40,7 @@ class Door:
         transport: Transport,
         store: DeliveryStore,
         *,
+        dial: Dial = PahoTransport.connect,
         unix_time: Callable[[], float] = time.time,
     ) -> None:
         self._host = host
@@ -45,7 +48,7 @@ class Door:
         self._ledger = Ledger(store, host.changed)
         # The door before a reload may have revealed a moment ago.
         self._porch = Porch(host, self._ledger, unix_time, revealed_at=self._now())
-        self._schedule = Schedule(self._ledger, transport, self._serve)
+        self._schedule = Schedule(self._porch, transport, dial, self._serve)
         self._holder: HomeVisit | BoxTest | Closing | None = None
         self._tasks: set[asyncio.Task[object]] = set()
 
@@ -68,6 +71,11 @@ class Door:
     def visitor(self) -> Visitor | None:
         """The visit that holds the door."""
         return self._holder.visitor if self._holder and self.status is not Status.IDLE else None
+
+    @property
+    def carrier_faults(self) -> list[str]:
+        """Why carriers' brokers that are needed now cannot be reached."""
+        return self._schedule.faults
 
     async def load(self) -> None:
         """Read the stored deliveries."""
@@ -94,7 +102,7 @@ class Door:
     async def add_delivery(self, name: str, ticket: Ticket) -> Delivery:
         """Store a delivery from the home's ticket, and listen for its drone."""
         delivery = Delivery.new(name, ticket, self._porch.unix_time())
-        await self._schedule.add(delivery, self._porch.unix_time())
+        await self._schedule.add(delivery)
         return delivery
 
     async def cancel_delivery(self, delivery_id: str) -> None:
@@ -175,7 +183,15 @@ class Door:
             return VisitReason.NO_AUTOMATION
         return None
 
-    async def _serve(self, delivery_id: str, link: Link) -> None:
+    async def _readiness(self, delivery_id: str) -> Readiness:
+        delivery, now = self.deliveries[delivery_id], self._porch.unix_time()
+        refusal = delivery.refuses_attempt(now) if self.enabled else VisitReason.SWITCHED_OFF
+        # Only a drone that may still come is worth waking a microphone for.
+        hears = self.enabled and delivery.is_expected(now) and await self._host.hears()
+        moves_box = self._host.listens(Trigger.OPEN_BOX) and self._host.listens(Trigger.CLOSE_BOX)
+        return Readiness(refusal, hears, moves_box or delivery.ticket.rehearsal)
+
+    async def _serve(self, delivery_id: str, link: Link[Machine]) -> None:
         delivery = self.deliveries[delivery_id]
         purpose = Purpose.REHEARSAL if delivery.ticket.rehearsal else Purpose.DELIVERY
         # The id that automations see is our own, so a drone cannot revive an old approval.
@@ -184,7 +200,9 @@ class Door:
 
         async def steps() -> None:
             nonlocal visit
-            await link.receive()  # Approaching
+            if isinstance(await link.receive(), Inquiry):
+                link.send(await self._readiness(delivery_id))
+                return
             refusal = self.deliveries[delivery_id].refuses_attempt(self._porch.unix_time())
             if refusal := refusal or self._unavailable(opens=purpose is Purpose.DELIVERY):
                 link.abort(refusal)
@@ -201,7 +219,7 @@ class Door:
             await link.linger()
         finally:
             if visit:
-                await visit.microphone.stopped()
+                await visit.ear.stopped()
 
     def _conclude(self, machine: Machine, visitor: Visitor, visit: HomeVisit | None) -> None:
         ending = machine.ending

@@ -3,18 +3,19 @@
 import asyncio
 import secrets
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from ..audio.recording import Recording
+from ..checks.beacon import CODE_BYTES, ArrayRecording, BeaconHeard, hear_beacon
 from ..checks.verdict import Verdict
 from ..errors import H2AuthError
 from ..protocol import messages as m
 from ..protocol.endings import Ending, VisitReason
-from ..protocol.frames import VISIT_ID_BYTES
-from ..protocol.machine import State
+from ..protocol.machine import Machine, State
 from ..protocol.sound import to_pcm
 from ..protocol.ticket import Ticket
-from .judging import judge_attempt, refusal
-from .link import Link
+from .judging import judge_attempt, policy_for, refusal
+from .link import Link, calling
 from .ports import Body, Transport
 
 DEFAULT_WAIT_S = 60.0
@@ -53,15 +54,9 @@ async def visit_home(
         raise H2AuthError(f"a drone can wait {m.MIN_WAIT_S:.0f} to {m.MAX_WAIT_S:.0f} s")
     if not 0 <= body.hand_over_s <= m.MAX_LEASE_S - LEASE_MARGIN_S:
         raise H2AuthError(f"a hand-over can take {m.MAX_LEASE_S - LEASE_MARGIN_S:.0f} s at most")
-    link = Link(ticket, secrets.token_bytes(VISIT_ID_BYTES), transport)
-    visit = _DroneVisit(ticket, link, body, on_state)
-    unsubscribe = await transport.subscribe(ticket.topic_to(ticket.role), link.feed)
-    try:
+    async with calling(ticket, transport, Machine) as link:
+        visit = _DroneVisit(ticket, link, body, on_state)
         ending = await link.run(lambda: visit.steps(wait_s))
-        await link.linger()
-    finally:
-        link.close()
-        unsubscribe()
     return DroneResult(
         ending,
         visit.released,
@@ -75,7 +70,11 @@ async def visit_home(
 
 class _DroneVisit:
     def __init__(
-        self, ticket: Ticket, link: Link, body: Body, on_state: Callable[[State], None] | None
+        self,
+        ticket: Ticket,
+        link: Link[Machine],
+        body: Body,
+        on_state: Callable[[State], None] | None,
     ) -> None:
         self.released = False
         self.attempts = 0
@@ -102,19 +101,22 @@ class _DroneVisit:
         link = self._link
         await link.receive()  # Ready
         attempt, duration_s = link.machine.attempt, link.machine.plan.duration_s
-        link.send(m.Record())
+        link.send(m.Record(code := secrets.token_bytes(CODE_BYTES)))
         if attempt == 0:
             self._first_sample_at = self._now()
         self.attempts += 1
-        recording, report = await self._body.record(duration_s)
-        pcm = await asyncio.to_thread(to_pcm, recording, duration_s)
+        sound, report = await self._body.record(duration_s)
+        pcm, beacon = await asyncio.to_thread(_digest, sound, duration_s, code)
+        report = replace(report, beacon=beacon)
         await link.receive()  # Commit
         link.send(m.Offer(pcm, report))
         while isinstance(answer := await link.receive(), m.Findings):
             self.home_margins = answer.margins
         if not isinstance(answer, m.Reveal):
             return False
-        self.verdict = (await judge_attempt(pcm, answer.pcm, report, self._ticket, attempt)).verdict
+        policy = policy_for(self._ticket, attempt)
+        judged = await judge_attempt(attempt, pcm, report, answer.pcm, answer.beacon, policy)
+        self.verdict = judged.verdict
         link.send(m.Accept() if self.verdict.accepted else refusal(self.verdict))
         return self.verdict.accepted
 
@@ -139,3 +141,11 @@ class _DroneVisit:
         self._judging = state in {State.HOME_JUDGING, State.DRONE_JUDGING}
         if self._on_state:
             self._on_state(state)
+
+
+def _digest(
+    sound: Recording | ArrayRecording, duration_s: float, code: bytes
+) -> tuple[bytes, BeaconHeard | None]:
+    """Reduce a recording to what travels: 8 kHz sound, and when the beacon was heard."""
+    recording = sound.channels[0] if isinstance(sound, ArrayRecording) else sound
+    return to_pcm(recording, duration_s), hear_beacon(sound, code)

@@ -6,16 +6,15 @@ import secrets
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from ..audio.microphone import Microphone
 from ..audio.recording import Recording
 from ..checks.policy import MAX_LATENCY_S
 from ..protocol import messages as m
 from ..protocol.delivery import Delivery
 from ..protocol.endings import VisitReason
-from ..protocol.machine import home_duration_s
+from ..protocol.machine import Machine, home_duration_s
 from ..protocol.sound import SALT_BYTES, commitment, to_pcm
 from .events import Event, Purpose, Status, Trigger, Visitor
-from .judging import judge_attempt, margins, refusal
+from .judging import judge_attempt, margins, policy_for, refusal
 from .ledger import Ledger, OwedClose
 from .link import Link
 from .opening import Opening
@@ -41,10 +40,10 @@ class Porch:
 class HomeVisit:
     """A visit that holds the door."""
 
-    def __init__(self, porch: Porch, link: Link, visitor: Visitor) -> None:
+    def __init__(self, porch: Porch, link: Link[Machine], visitor: Visitor) -> None:
         self.visitor = visitor
         self.link = link
-        self.microphone: Microphone = porch.host.microphone()
+        self.ear = porch.host.ear()
         self.opening: Opening | None = None
         self._porch = porch
         self._now = asyncio.get_running_loop().time
@@ -88,7 +87,7 @@ class HomeVisit:
             while not await self._attempt():
                 pass
         finally:
-            self.microphone.stop()
+            self.ear.stop()
         self.link.proceed()  # A rehearsal has ended by now.
         await self._open_box()
         await self._grant_lease()
@@ -96,7 +95,7 @@ class HomeVisit:
     async def _prepare(self) -> None:
         answer_by = self.link.machine.deadline - _ANSWER_MARGIN_S
         self._porch.host.fire(Event(Trigger.APPROACHING, self.visitor))
-        await self.microphone.open()
+        await self.ear.open()
         try:
             async with asyncio.timeout_at(answer_by):
                 await self._approved.wait()
@@ -110,20 +109,24 @@ class HomeVisit:
         self._refuse_if(self.delivery.refuses_attempt(porch.unix_time()))
         attempt, duration_s = link.machine.attempt, home_duration_s(link.machine.plan)
         link.send(m.Ready())
-        await link.receive()  # Record
+        request = await link.receive()
+        assert isinstance(request, m.Record)
         self._recorded = True
         porch.host.changed()
         porch.ledger.put(replace(self.delivery, attempts=self.delivery.attempts + 1))
-        recording = await self.microphone.record(duration_s)
+        heard = await self.ear.listen(duration_s, request.code)
         await porch.ledger.commit()
 
         salt = secrets.token_bytes(SALT_BYTES)
-        pcm, digest = await asyncio.to_thread(_seal, recording, duration_s, salt, attempt)
+        pcm, digest = await asyncio.to_thread(_seal, heard.recording, duration_s, salt, attempt)
         link.send(m.Commit(digest))
         offer = await link.receive()
         assert isinstance(offer, m.Offer)
         ticket = self.delivery.ticket
-        judged = await judge_attempt(offer.pcm, recording, offer.report, ticket, attempt)
+        policy = policy_for(ticket, attempt, self.ear.range_m)
+        judged = await judge_attempt(
+            attempt, offer.pcm, offer.report, heard.recording, heard.beacon, policy
+        )
         verdict = judged.verdict
         _LOGGER.debug("Visit %s, attempt %d: %s", self.visitor.visit_id, attempt + 1, verdict)
         porch.host.attempted(judged)
@@ -133,7 +136,7 @@ class HomeVisit:
             link.send(refusal(verdict))
             return False
         porch.revealed_at = self._now()
-        link.send(m.Reveal(pcm, salt))
+        link.send(m.Reveal(pcm, salt, heard.beacon))
         return isinstance(await link.receive(), m.Accept)
 
     async def _open_box(self) -> None:

@@ -4,8 +4,9 @@ import asyncio
 from dataclasses import dataclass
 
 from ..audio.recording import Recording
+from ..checks.beacon import BeaconHeard
 from ..checks.judge import Examination, examine
-from ..checks.policy import live_policy
+from ..checks.policy import Policy, live_policy
 from ..checks.report import Report
 from ..checks.verdict import Outcome, Verdict
 from ..protocol.messages import Reject, Retry
@@ -30,15 +31,26 @@ class Attempt:
         return self.examination.verdict
 
 
+def policy_for(ticket: Ticket, number: int, own_range_m: float | None = None) -> Policy:
+    """Return an attempt's policy, which only our own ticket and our own beacon set."""
+    range_m = min(filter(None, (ticket.beacon_range_m, own_range_m)), default=None)
+    return live_policy(number, rotor_telemetry=ticket.rotor_telemetry, beacon_range_m=range_m)
+
+
 async def judge_attempt(
-    drone_pcm: bytes, home: Recording | bytes, report: Report, ticket: Ticket, number: int
+    number: int,
+    drone_pcm: bytes,
+    report: Report,
+    home: Recording | bytes,
+    home_beacon: BeaconHeard | None,
+    policy: Policy,
 ) -> Attempt:
-    """Judge off the event loop, under the policy that our own ticket sets."""
-    policy = live_policy(number, rotor_telemetry=ticket.rotor_telemetry)
+    """Judge off the event loop."""
 
     def work() -> Attempt:
         pair = from_pcm(drone_pcm), from_pcm(home) if isinstance(home, bytes) else home
-        return Attempt(number, *pair, report, examine(*pair, report=report, policy=policy))
+        examination = examine(*pair, report=report, verifier_beacon=home_beacon, policy=policy)
+        return Attempt(number, *pair, report, examination)
 
     return await asyncio.to_thread(work)
 

@@ -11,7 +11,7 @@ import voluptuous as vol
 from ..checks.verdict import Reason
 from ..errors import StorageError, TicketError
 from ..protocol.delivery import Delivery
-from ..protocol.encoding import fields
+from ..protocol.encoding import fields, record
 from ..protocol.endings import Ending, VisitOutcome, VisitReason
 from ..protocol.roles import Role
 from ..protocol.ticket import Ticket
@@ -35,11 +35,7 @@ class OwedClose:
     """Whether a sensor saw the box open."""
 
 
-def _record(kind: type, required: Mapping[str, Any]) -> vol.All:
-    return vol.All(fields(required), lambda data: kind(**data))
-
-
-_DELIVERY = _record(
+_DELIVERY = record(
     Delivery,
     {
         "name": str,
@@ -50,7 +46,7 @@ _DELIVERY = _record(
         "cancelled": bool,
     },
 )
-_ENDING = _record(
+_ENDING = record(
     Ending,
     {
         "outcome": vol.Coerce(VisitOutcome),
@@ -58,7 +54,7 @@ _ENDING = _record(
         "by": vol.Coerce(Role),
     },
 )
-_VISITOR = _record(
+_VISITOR = record(
     Visitor,
     {
         "delivery_id": vol.Any(None, str),
@@ -67,7 +63,7 @@ _VISITOR = _record(
         "purpose": vol.Coerce(Purpose),
     },
 )
-_OWED_CLOSE = _record(
+_OWED_CLOSE = record(
     OwedClose,
     {
         "visitor": _VISITOR,
@@ -133,7 +129,7 @@ class Ledger:
 
     def remove(self, delivery_id: str) -> None:
         """Forget a delivery and its keys."""
-        del self._deliveries[delivery_id]
+        self._deliveries.pop(delivery_id, None)
         self._changed()
 
     def owe(self, close: OwedClose | None) -> None:

@@ -3,15 +3,18 @@
 import asyncio
 import logging
 import math
-from collections.abc import Awaitable, Callable
-from contextlib import suppress
+import secrets
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager, suppress
+from typing import Generic
 
-from ..errors import MicrophoneError, StorageError
-from ..protocol.connection import Connection
+from ..errors import H2AuthError, MicrophoneError, StorageError
+from ..protocol.connection import Connection, MachineT
 from ..protocol.endings import Ending, VisitReason
-from ..protocol.machine import State
-from ..protocol.messages import Message
+from ..protocol.frames import VISIT_ID_BYTES
+from ..protocol.roles import Role
 from ..protocol.ticket import Ticket
+from ..protocol.vocabulary import Abort, Message
 from .ports import Transport
 
 _LOGGER = logging.getLogger(__name__)
@@ -24,15 +27,21 @@ class _EndedError(Exception):
     """Unwinds the steps of a visit that is over."""
 
 
-class Link:
+class Link(Generic[MachineT]):
     """One side of one visit, on the running event loop."""
 
-    def __init__(self, ticket: Ticket, visit_id: bytes, transport: Transport) -> None:
+    def __init__(
+        self,
+        ticket: Ticket,
+        visit_id: bytes,
+        transport: Transport,
+        new_machine: Callable[[Ticket, float], MachineT],
+    ) -> None:
         self._loop = asyncio.get_running_loop()
-        self._connection = Connection(ticket, visit_id, self._loop.time())
-        self.machine = self._connection.machine
+        self.machine = new_machine(ticket, self._loop.time())
+        self._connection = Connection(ticket, visit_id, self.machine)
         self.on_state: Callable[[], None] | None = None
-        self._state = self.machine.state
+        self._stage = self.machine.state, self.machine.ending
         self._transport = transport
         self._topic = ticket.topic_to(ticket.role.peer)
         self._inbox: asyncio.Queue[Message] = asyncio.Queue()
@@ -78,6 +87,16 @@ class Link:
         """Return the peer's next message, which the machine has already allowed."""
         return await self._inbox.get()
 
+    async def ask(self, message: Message) -> Message | None:
+        """Outside any steps: send a message, and return the answer, or None if the link ends."""
+        self._pump()
+        await self._until(lambda: self._connection.established or self.machine.ending is not None)
+        with suppress(_EndedError):
+            self.send(message)
+        await self._until(lambda: not self._inbox.empty() or self.machine.ending is not None)
+        answer = None if self._inbox.empty() else self._inbox.get_nowait()
+        return None if isinstance(answer, Abort) else answer
+
     def abort(self, reason: VisitReason) -> None:
         """End the visit, unless it has ended."""
         self._connection.abort(reason, self._loop.time())
@@ -85,7 +104,7 @@ class Link:
 
     def interrupt(self, reason: VisitReason) -> bool:
         """Abort, except under a lease: that is a promise, and the parcel may be on its way."""
-        leased = self.machine.state in {State.LEASED, State.RELEASED}
+        leased = self.machine.must_not_abort
         if not leased:
             self.abort(reason)
         return not leased
@@ -114,6 +133,10 @@ class Link:
             self.abort(VisitReason.MICROPHONE_FAULT)
         except StorageError:
             self.abort(VisitReason.STORAGE_FAULT)
+        except H2AuthError as error:
+            _LOGGER.warning("%s", error)
+            at_drone = self.machine.role is Role.DRONE
+            self.abort(VisitReason.DRONE_FAULT if at_drone else VisitReason.OTHER)
         except Exception:
             _LOGGER.exception("A step of the visit failed")
             self.abort(VisitReason.OTHER)
@@ -135,8 +158,8 @@ class Link:
         if self._timer is None and wake_at < math.inf:
             self._timer = self._loop.call_at(wake_at, self._wake)
         self._pumped.set()
-        if self._state is not self.machine.state:
-            self._state = self.machine.state
+        if self._stage != (stage := (self.machine.state, self.machine.ending)):
+            self._stage = stage
             if self.machine.ending and self._steps:
                 self._steps.cancel()
             if self.on_state:
@@ -145,3 +168,25 @@ class Link:
     def _wake(self) -> None:
         self._timer = None
         self._pump()
+
+
+@asynccontextmanager
+async def calling(
+    ticket: Ticket,
+    transport: Transport,
+    new_machine: Callable[[Ticket, float], MachineT],
+    *,
+    linger: bool = True,
+) -> AsyncIterator[Link[MachineT]]:
+    """Hold the link of the side that calls, and end it on the way out."""
+    link = Link(ticket, secrets.token_bytes(VISIT_ID_BYTES), transport, new_machine)
+    unsubscribe = await transport.subscribe(ticket.topic_to(ticket.role), link.feed)
+    try:
+        yield link
+        link.interrupt(VisitReason.INTERRUPTED)
+        if linger:
+            await link.linger()
+    finally:
+        link.interrupt(VisitReason.INTERRUPTED)
+        link.close()
+        unsubscribe()

@@ -3,18 +3,25 @@
 from collections.abc import Awaitable, Callable
 from typing import Any, Protocol
 
-from ..audio.microphone import Microphone
 from ..audio.recording import Recording
+from ..checks.beacon import ArrayRecording
 from ..checks.report import Report
+from .ear import Ear
 from .events import Event, Trigger
 from .judging import Attempt
 
 
 class Transport(Protocol):
-    """MQTT at QoS 1, never retained."""
+    """MQTT at QoS 1."""
 
-    async def subscribe(self, topic: str, receive: Callable[[bytes], None]) -> Callable[[], None]:
-        """Pass each live payload on a topic to `receive`, until the returned function is called."""
+    @property
+    def connected(self) -> bool:
+        """Whether the broker is there just now."""
+
+    async def subscribe(
+        self, topic: str, receive: Callable[[bytes], None], *, retained: bool = False
+    ) -> Callable[[], None]:
+        """Pass on live payloads, or retained ones too, until the returned function is called."""
 
     def publish(self, topic: str, payload: bytes) -> None:
         """Send a payload or lose it. The protocol sends again what was lost."""
@@ -37,8 +44,11 @@ class Host(Protocol):
     def asks_first(self) -> bool:
         """Whether the owner must approve each visit."""
 
-    def microphone(self) -> Microphone:
-        """Return a new microphone at the door, not yet open."""
+    def ear(self) -> Ear:
+        """Return a new ear at the door, not yet open."""
+
+    async def hears(self) -> bool:
+        """Tell whether the microphone works, by a recent result or else by a test."""
 
     def listens(self, trigger: Trigger) -> bool:
         """Tell whether an automation would receive a trigger."""
@@ -63,8 +73,11 @@ class Body(Protocol):
     async def reach_position(self) -> None:
         """Return once the drone hovers over the box."""
 
-    def record(self, duration_s: float) -> Awaitable[tuple[Recording, Report]]:
-        """Record from the moment of this call, and report on that time."""
+    def record(self, duration_s: float) -> Awaitable[tuple[Recording | ArrayRecording, Report]]:
+        """Record from the moment of this call, and report on that time.
+
+        The beacon can be heard only at 44.1 kHz or more.
+        """
 
     async def release(self) -> None:
         """Put the parcel in the box. When cancelled, stop and hold it."""

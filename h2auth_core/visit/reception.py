@@ -1,41 +1,52 @@
-"""Sorts what arrives on one delivery's topic into visits, at a bounded cost."""
+"""Sorts what arrives on one topic into links, at a bounded cost."""
 
 import asyncio
 from collections import deque
 from collections.abc import Awaitable, Callable
+from typing import Generic
 
-from ..protocol.connection import opens_visit
+from ..protocol.connection import MachineT, opens_visit
 from ..protocol.frames import peek
 from ..protocol.ticket import Ticket
 from .link import Link
 from .ports import Transport
 
 MAX_LINKS = 8
-"""Per delivery, handshakes and visits together."""
+"""Per topic, handshakes and visits together."""
 _REMEMBERED_VISITS = 256
 
 
-class Reception:
+class Reception(Generic[MachineT]):
     """Junk costs one HMAC at most, and a replayed first frame one handshake that goes nowhere."""
 
     def __init__(
-        self, ticket: Ticket, transport: Transport, serve: Callable[[Link], Awaitable[None]]
+        self,
+        ticket: Ticket,
+        new_machine: Callable[[Ticket, float], MachineT],
+        serve: Callable[[Link[MachineT]], Awaitable[None]],
     ) -> None:
-        self._ticket = ticket
-        self._transport = transport
+        self.ticket = ticket
+        self._new_machine = new_machine
         self._serve = serve
-        self._links: dict[bytes, Link] = {}
+        self._links: dict[bytes, Link[MachineT]] = {}
         self._tasks: set[asyncio.Task[None]] = set()
         self._past_visits: deque[bytes] = deque(maxlen=_REMEMBERED_VISITS)
         self._unsubscribe: Callable[[], None] | None = None
 
-    async def start(self) -> None:
-        """Listen on the delivery's topic."""
-        topic = self._ticket.topic_to(self._ticket.role)
-        self._unsubscribe = await self._transport.subscribe(topic, self._receive)
+    @property
+    def busy(self) -> bool:
+        """Whether any link is open."""
+        return bool(self._links)
+
+    async def start(self, transport: Transport) -> None:
+        """Listen on the ticket's topic."""
+        self._unsubscribe = await transport.subscribe(
+            self.ticket.topic_to(self.ticket.role),
+            lambda payload: self._receive(transport, payload),
+        )
 
     async def stop(self) -> None:
-        """Stop listening, and break off every visit."""
+        """Stop listening, and break off every link."""
         if self._unsubscribe:
             self._unsubscribe()
             self._unsubscribe = None
@@ -44,7 +55,7 @@ class Reception:
         if self._tasks:
             await asyncio.wait(self._tasks)
 
-    def _receive(self, payload: bytes) -> None:
+    def _receive(self, transport: Transport, payload: bytes) -> None:
         claimed = peek(payload)
         if claimed is None:
             return
@@ -53,14 +64,14 @@ class Reception:
             visit_id not in self._links
             and len(self._links) < MAX_LINKS
             and visit_id not in self._past_visits
-            and opens_visit(self._ticket, payload)
+            and opens_visit(self.ticket, payload)
         ):
-            self._admit(visit_id)
+            self._admit(transport, visit_id)
         if link := self._links.get(visit_id):
             link.feed(payload)
 
-    def _admit(self, visit_id: bytes) -> None:
-        link = self._links[visit_id] = Link(self._ticket, visit_id, self._transport)
+    def _admit(self, transport: Transport, visit_id: bytes) -> None:
+        link = self._links[visit_id] = Link(self.ticket, visit_id, transport, self._new_machine)
 
         def forget(task: asyncio.Task[None]) -> None:
             link.close()

@@ -1,4 +1,4 @@
-"""A door's deliveries, each with an ear on its topic."""
+"""A door's deliveries, each with a line on which its drone can call."""
 
 import asyncio
 from collections.abc import Awaitable, Callable
@@ -6,11 +6,11 @@ from functools import partial
 
 from ..errors import DeliveryError, StorageError
 from ..protocol.delivery import Delivery
-from ..protocol.ticket import Ticket
-from .ledger import Ledger
+from ..protocol.machine import Machine
+from .home import Porch
+from .line import Dial, Line
 from .link import Link
 from .ports import Transport
-from .reception import Reception
 
 MAX_DELIVERIES = 1000
 KEEP_S = 30 * 24 * 3600
@@ -18,52 +18,62 @@ KEEP_S = 30 * 24 * 3600
 
 
 class Schedule:
-    """Keeps the subscriptions in step with the stored deliveries."""
+    """Keeps the lines in step with the stored deliveries."""
 
     def __init__(
-        self, ledger: Ledger, transport: Transport, serve: Callable[[str, Link], Awaitable[None]]
+        self,
+        porch: Porch,
+        transport: Transport,
+        dial: Dial,
+        serve: Callable[[str, Link[Machine]], Awaitable[None]],
     ) -> None:
-        self._ledger = ledger
+        self._porch = porch
         self._transport = transport
+        self._dial = dial
         self._serve = serve
-        self._receptions: dict[str, Reception] = {}
+        self._lines: dict[str, Line] = {}
         self._running = False
+
+    @property
+    def faults(self) -> list[str]:
+        """Why carriers' brokers that are needed now cannot be reached."""
+        return [line.fault for line in self._lines.values() if line.fault]
 
     async def start(self) -> None:
         """Listen for every delivery's drone."""
         self._running = True
-        for delivery in list(self._ledger.deliveries.values()):
-            await self._listen(delivery.ticket)
+        for delivery_id in list(self._porch.ledger.deliveries):
+            await self._listen(delivery_id)
             await asyncio.sleep(0)
 
     async def stop(self) -> None:
         """Stop listening, and break off every visit."""
         self._running = False
-        while self._receptions:
-            await self._receptions.popitem()[1].stop()
+        while self._lines:
+            await self._lines.popitem()[1].stop()
 
-    async def add(self, delivery: Delivery, unix_s: float) -> None:
+    async def add(self, delivery: Delivery) -> None:
         """Store a delivery and listen for its drone. Old ones make room."""
-        deliveries = self._ledger.deliveries
-        for old in [old for old in deliveries.values() if old.ticket.end + KEEP_S < unix_s]:
-            self._ledger.remove(old.id)
-        for forgotten in self._receptions.keys() - deliveries.keys():
-            if reception := self._receptions.pop(forgotten, None):
-                await reception.stop()
-        if delivery.id in deliveries:
+        ledger, now = self._porch.ledger, self._porch.unix_time()
+        for old in [old for old in ledger.deliveries.values() if old.ticket.end + KEEP_S < now]:
+            if line := self._lines.pop(old.id, None):
+                await line.stop()
+            ledger.remove(old.id)
+        if delivery.id in ledger.deliveries:
             raise DeliveryError("this ticket has already been added")
-        if len(deliveries) >= MAX_DELIVERIES:
+        if len(ledger.deliveries) >= MAX_DELIVERIES:
             raise DeliveryError(f"a door keeps at most {MAX_DELIVERIES} deliveries")
-        self._ledger.put(delivery)
+        ledger.put(delivery)
         try:
-            await self._ledger.commit()
+            await ledger.commit()
         except StorageError:
-            self._ledger.remove(delivery.id)
+            ledger.remove(delivery.id)
             raise
-        await self._listen(delivery.ticket)
+        await self._listen(delivery.id)
 
-    async def _listen(self, ticket: Ticket) -> None:
-        if self._running and ticket.delivery_id not in self._receptions:
-            reception = Reception(ticket, self._transport, partial(self._serve, ticket.delivery_id))
-            self._receptions[ticket.delivery_id] = reception
-            await reception.start()
+    async def _listen(self, delivery_id: str) -> None:
+        known = delivery_id in self._porch.ledger.deliveries
+        if self._running and known and delivery_id not in self._lines:
+            line = Line(self._porch, delivery_id, partial(self._serve, delivery_id))
+            self._lines[delivery_id] = line
+            await line.start(self._transport, self._dial)

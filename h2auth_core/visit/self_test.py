@@ -5,12 +5,14 @@ import secrets
 from contextlib import suppress
 from dataclasses import dataclass
 
-from ..audio.microphone import StreamMicrophone
 from ..checks.level import weighted_level_db
 from ..errors import TransportError
+from .ear import Ear
 from .ports import Transport
 
 LISTEN_S = 1.0
+TRUSTED_FOR_S = 300.0
+"""How long a test answers drones' questions, so that asking cannot keep a microphone awake."""
 _ECHO_TRIES = 10
 _ECHO_S = 0.5
 
@@ -25,16 +27,16 @@ class Hearing:
     """A-weighted, relative to full scale."""
 
 
-async def try_microphone(microphone: StreamMicrophone) -> Hearing:
+async def try_microphone(ear: Ear) -> Hearing:
     """Listen for a moment, keep no sound, and raise `MicrophoneError` if a visit would."""
     try:
-        await microphone.open()
-        recording = await microphone.record(LISTEN_S)
+        await ear.open()
+        recording = (await ear.listen(LISTEN_S, None)).recording
     finally:
-        microphone.stop()
-        await microphone.stopped()
+        ear.stop()
+        await ear.stopped()
     level_db = await asyncio.to_thread(weighted_level_db, recording)
-    return Hearing(microphone.codec, recording.rate_hz, level_db)
+    return Hearing(ear.codec, recording.rate_hz, level_db)
 
 
 async def try_messaging(transport: Transport) -> float:

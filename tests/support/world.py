@@ -4,17 +4,19 @@ import asyncio
 import json
 import secrets
 from collections import defaultdict
-from contextlib import suppress
+from contextlib import asynccontextmanager, suppress
 from datetime import UTC, datetime
 from functools import cache
 
 from h2auth_core.drone.simulated_body import SimulatedBody
-from h2auth_core.errors import StaleVisitError, StorageError
+from h2auth_core.errors import StaleVisitError, StorageError, TransportError
+from h2auth_core.protocol.machine import Machine
 from h2auth_core.protocol.roles import Role
 from h2auth_core.protocol.ticket import mint_tickets
 from h2auth_core.simulator import render
 from h2auth_core.visit.door import Door
 from h2auth_core.visit.drone import visit_home
+from h2auth_core.visit.ear import LocalEar
 from h2auth_core.visit.events import Trigger
 from h2auth_core.visit.link import Link
 
@@ -44,9 +46,13 @@ class Broker:
     def __init__(self):
         self.receivers = defaultdict(list)
         self.log = []
+        self.retained = {}
+        self.connected = True
         self.route = lambda topic, payload: [(DELAY_S, payload)]
 
-    async def subscribe(self, topic, receive):
+    async def subscribe(self, topic, receive, *, retained=False):
+        if retained and topic in self.retained:
+            receive(self.retained[topic])
         self.receivers[topic].append(receive)
         return lambda: self.receivers[topic].remove(receive)
 
@@ -54,6 +60,10 @@ class Broker:
         self.log.append((topic, payload))
         for delay_s, arriving in self.route(topic, payload):
             asyncio.get_running_loop().call_later(delay_s, self.inject, topic, arriving)
+
+    def retain(self, topic, payload):
+        self.retained[topic] = payload
+        self.publish(topic, payload)
 
     def inject(self, topic, payload):
         for receive in list(self.receivers[topic]):
@@ -85,6 +95,8 @@ class Store:
 
 
 class Microphone:
+    codec = "pcm_mulaw"
+
     def __init__(self, world):
         self.world = world
         self.is_open = False
@@ -133,6 +145,7 @@ class World:
 
     def __init__(self, scene="genuine"):
         self.broker = Broker()
+        self.carrier = Broker()
         self.store = Store()
         self.door = None
         self.asks_first = False
@@ -160,7 +173,7 @@ class World:
         await self.door.stop()
 
     async def start(self):
-        self.door = Door(self, self.broker, self.store, unix_time=unix_time)
+        self.door = Door(self, self.broker, self.store, dial=self.dial, unix_time=unix_time)
         await self.door.load()
         await self.door.start()
 
@@ -173,6 +186,16 @@ class World:
         await asyncio.sleep(after_s)
         await self.start()
 
+    @asynccontextmanager
+    async def dial(self, broker):
+        self.note("dial")
+        if not self.carrier.connected:
+            raise TransportError(f"cannot reach the broker at {broker}")
+        try:
+            yield self.carrier
+        finally:
+            self.note("hang_up")
+
     def play(self, scene):
         self.take = take_of(scene)
         self.scene_start = now() - 3
@@ -184,13 +207,18 @@ class World:
         return pair[Role.DRONE]
 
     async def visit(self, ticket, *, hand_over_s=2.0, settle_s=5.0, **options):
-        result = await visit_home(ticket, self.broker, Body(self, hand_over_s), **options)
+        result = await visit_home(
+            ticket,
+            self.carrier if ticket.broker else self.broker,
+            Body(self, hand_over_s),
+            **options,
+        )
         await asyncio.sleep(settle_s)
         return result
 
     async def rogue(self, ticket, steps, visit_id=None):
         """Play one side by hand, with a real key."""
-        link = Link(ticket, visit_id or secrets.token_bytes(16), self.broker)
+        link = Link(ticket, visit_id or secrets.token_bytes(16), self.broker, Machine)
         unsubscribe = await self.broker.subscribe(ticket.topic_to(ticket.role), link.feed)
         ending = await link.run(lambda: steps(link))
         await link.linger()
@@ -219,9 +247,12 @@ class World:
     def visit_id(self):
         return self.events[-1].visitor.visit_id
 
-    def microphone(self):
+    def ear(self):
         self.microphones.append(Microphone(self))
-        return self.microphones[-1]
+        return LocalEar(self.microphones[-1])
+
+    async def hears(self):
+        return self.microphone_error is None
 
     def listens(self, trigger):
         return trigger in self.listening

@@ -8,9 +8,12 @@ from h2auth_core.checks.verdict import Reason
 from h2auth_core.errors import PeerError
 from h2auth_core.protocol import messages as m
 from h2auth_core.protocol.endings import VisitReason
-from h2auth_core.protocol.machine import LocalProtocolError, Machine, State, home_duration_s
+from h2auth_core.protocol.machine import Machine, State, home_duration_s
 from h2auth_core.protocol.roles import Role
 from h2auth_core.protocol.sound import commitment, pcm_bytes
+from h2auth_core.protocol.turns import LocalProtocolError
+from h2auth_core.protocol.vocabulary import Abort
+from tests.support.world import tickets
 
 SALT = bytes(32)
 HOME_PCM = bytes(pcm_bytes(home_duration_s(ATTEMPTS[0])))
@@ -33,7 +36,7 @@ EVERY_STEP = pytest.mark.parametrize("steps", range(len(VISIT)))
 
 def after(steps, role=Role.HOME):
     """Return a machine that has taken some steps, one a second."""
-    machine = Machine(role, 0)
+    machine = Machine(tickets()[role], 0)
     for now, (sender, message) in enumerate(VISIT[:steps]):
         machine.advance(sender, message, now)
     return machine
@@ -64,7 +67,7 @@ def test_every_state_has_a_deadline_that_even_the_right_message_cannot_pass(step
 @pytest.mark.parametrize("sender", Role)
 def test_either_side_can_abort_at_any_step(steps, sender):
     machine = after(steps)
-    machine.advance(sender, m.Abort(VisitReason.OTHER), steps)
+    machine.advance(sender, Abort(VisitReason.OTHER), steps)
 
     assert (machine.state, machine.ending.outcome, machine.ending.by) == (
         *(State.ENDED, "aborted", sender),
@@ -73,7 +76,7 @@ def test_either_side_can_abort_at_any_step(steps, sender):
 
 def test_a_lease_runs_from_the_request_and_outlives_an_abort():
     machine = after(10)
-    machine.advance(Role.DRONE, m.Abort(VisitReason.OTHER), 10)
+    machine.advance(Role.DRONE, Abort(VisitReason.OTHER), 10)
 
     assert machine.lease_end == 8 + 10
 

@@ -10,15 +10,14 @@ from h2auth_core.checks.verdict import Reason
 from h2auth_core.errors import PeerError
 from h2auth_core.protocol import messages as m
 from h2auth_core.protocol.endings import VisitReason
+from h2auth_core.protocol.vocabulary import MAX_MESSAGE_BYTES, Abort
 
 SPEEDS = np.arange(8, dtype=np.float32).reshape(2, 4)
 OFFER = m.Offer(b"ab", Report(np.float32(99.5), 99, RotorSpeeds(SPEEDS, 50)))
 
 
 def read(data):
-    reader = m.MessageReader()
-    reader.feed(data)
-    return reader.next_message()
+    return m.VOCABULARY.take(bytearray(data))
 
 
 def wire(item):
@@ -33,16 +32,16 @@ def offer(**report):
 
 def test_messages_come_out_whole_from_a_stream_of_single_bytes():
     sent = [m.Approaching(60), m.Commit(bytes(32)), m.Retry(Reason.WIND), m.LineClear()]
-    reader, received = m.MessageReader(), []
-    for byte in b"".join(map(m.encode, sent)):
-        reader.feed(bytes([byte]))
-        received += filter(None, [reader.next_message()])
+    buffer, received = bytearray(), []
+    for byte in b"".join(map(m.VOCABULARY.encode, sent)):
+        buffer.append(byte)
+        received += filter(None, [m.VOCABULARY.take(buffer)])
 
     assert received == sent
 
 
 def test_a_report_keeps_its_numbers():
-    report = read(m.encode(OFFER)).report
+    report = read(m.VOCABULARY.encode(OFFER)).report
 
     assert (report.level_db, report.rotor_speeds.rate_hz) == (99.5, 50)
     np.testing.assert_array_equal(report.rotor_speeds.blade_pass_hz, SPEEDS)
@@ -52,8 +51,8 @@ def test_a_report_keeps_its_numbers():
     ("item", "message"),
     [
         ({"type": "ready", "later_field": 1}, m.Ready()),
-        ({"type": "abort", "reason": "{{ states }}"}, m.Abort(VisitReason.OTHER)),
-        ({"type": "abort", "reason": "delivered"}, m.Abort(VisitReason.OTHER)),
+        ({"type": "abort", "reason": "{{ states }}"}, Abort(VisitReason.OTHER)),
+        ({"type": "abort", "reason": "delivered"}, Abort(VisitReason.OTHER)),
         ({"type": "reject", "reason": "verified"}, m.Reject(Reason.UNCLEAR)),
     ],
 )
@@ -88,13 +87,13 @@ def test_a_malformed_message_is_the_peers_error(item):
 
 def test_an_oversized_message_is_refused_from_its_length_alone():
     with pytest.raises(PeerError, match="over"):
-        read((m.MAX_MESSAGE_BYTES + 1).to_bytes(4))
+        read((MAX_MESSAGE_BYTES + 1).to_bytes(4))
 
 
 def test_damage_raises_nothing_but_the_peers_error():
     rng, survivors = random.Random(0), 0
     for _ in range(3000):
-        data = bytearray(m.encode(OFFER))
+        data = bytearray(m.VOCABULARY.encode(OFFER))
         data[rng.randrange(4, len(data))] = rng.randrange(256)
         with suppress(PeerError):
             survivors += read(bytes(data)) is not None

@@ -40,7 +40,7 @@ def test_a_ticket_reads_the_same_however_it_was_pasted(pasted):
         (TEXT[:-9], "cut short"),
         (TEXT[:50] + ("A" if TEXT[50] != "A" else "B") + TEXT[51:], "damaged"),
         (TEXT.replace("H2AUTH1", "H2AUTH2"), "newer version"),
-        (TEXT + " " * 20_000, "more than"),
+        (TEXT + " " * 40_000, "more than"),
         (tickets()[Role.HOME].to_text(), "the home's ticket"),
         (TEXT + tickets()[Role.DRONE].to_text(), "more than one"),
         (replace(TICKET, seed=b"short").to_text(), "invalid"),

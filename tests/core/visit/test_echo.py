@@ -10,7 +10,7 @@ from h2auth_core.checks.report import Report
 from h2auth_core.checks.verdict import Reason
 from h2auth_core.protocol import messages as m
 from h2auth_core.protocol.frames import peek
-from h2auth_core.protocol.machine import home_duration_s
+from h2auth_core.protocol.machine import Machine, home_duration_s
 from h2auth_core.protocol.roles import Role
 from h2auth_core.protocol.sound import commitment, pcm_bytes, to_pcm
 from h2auth_core.visit.link import Link
@@ -33,7 +33,7 @@ def disguised(pcm, duration_s):
 
 def lift_own_rules(link):
     """Let a rogue send what an honest machine would stop."""
-    link.machine._violation = lambda *_: None
+    link.machine._fault_in = lambda _: None
 
 
 async def visit_rogue_home(world, steps):
@@ -41,7 +41,7 @@ async def visit_rogue_home(world, steps):
 
     def receive(payload):
         if not homes:
-            link = homes["link"] = Link(pair[Role.HOME], peek(payload)[0], world.broker)
+            link = homes["link"] = Link(pair[Role.HOME], peek(payload)[0], world.broker, Machine)
             homes["task"] = asyncio.create_task(link.run(lambda: steps(link)))
         homes["link"].feed(payload)
 

@@ -9,6 +9,7 @@ import pytest
 
 from h2auth_core.protocol.connection import Connection
 from h2auth_core.protocol.frames import MAX_FRAME_BYTES
+from h2auth_core.protocol.machine import Machine
 from h2auth_core.protocol.roles import Role
 from h2auth_core.visit.reception import MAX_LINKS
 from tests.support.virtual_time import now, virtual_time
@@ -16,7 +17,7 @@ from tests.support.world import DELAY_S, World, tickets
 
 
 def first_frame(ticket):
-    (payload,) = Connection(ticket, secrets.token_bytes(16), now()).payloads(now())
+    (payload,) = Connection(ticket, secrets.token_bytes(16), Machine(ticket, now())).payloads(now())
     return payload
 
 

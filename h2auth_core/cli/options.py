@@ -1,0 +1,40 @@
+"""Options that several subcommands share."""
+
+import argparse
+import os
+from pathlib import Path
+
+from ..errors import H2AuthError
+
+
+def add_broker(
+    parser: argparse.ArgumentParser, option: str, about: str, *, required: bool = False
+) -> None:
+    """Add a broker's URL, which a variable can give so that `ps` shows no password."""
+    variable = f"H2AUTH_{option.strip('-').replace('-', '_').upper()}"
+    parser.add_argument(
+        option,
+        metavar="URL",
+        default=os.environ.get(variable),
+        required=required and variable not in os.environ,
+        help=f"{about}; keep one that has a password in ${variable}",
+    )
+
+
+def read_file(path: Path) -> bytes:
+    """Return a small file's content."""
+    try:
+        with path.open("rb") as file:
+            return file.read(1_000_000)
+    except OSError as error:
+        raise H2AuthError(f"{path}: {error.strerror}") from None
+
+
+def write_secret(path: Path, content: bytes) -> None:
+    """Write a new file that only its owner can read. An existing one may hold the only key."""
+    try:
+        path.parent.mkdir(0o700, parents=True, exist_ok=True)
+        path.touch(0o600, exist_ok=False)
+        path.write_bytes(content)
+    except OSError as error:
+        raise H2AuthError(f"{path}: {error.strerror}") from None

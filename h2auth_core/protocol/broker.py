@@ -1,0 +1,46 @@
+"""The address of an MQTT broker, as an option or a ticket gives it."""
+
+from dataclasses import dataclass, field
+from urllib.parse import SplitResult, urlsplit
+
+from ..errors import TransportError
+
+_PORTS = {"mqtt": 1883, "mqtts": 8883, "ws": 80, "wss": 443}
+_MAX_URL_CHARS = 1000
+
+
+@dataclass(frozen=True)
+class Broker:
+    """A URL that may hold a login. Neither `str` nor `repr` shows that."""
+
+    url: str = field(repr=False)
+    ca: bytes | None = field(default=None, repr=False)
+    """A DER certificate to trust in place of the system's, for a broker with a CA of its own."""
+
+    def __post_init__(self) -> None:
+        try:
+            valid = self.parts.scheme in _PORTS and self.parts.hostname and self.port
+        except ValueError:
+            valid = False
+        if not valid or len(self.url) > _MAX_URL_CHARS:
+            raise TransportError(
+                "a broker's address has the form mqtt[s]://[user:password@]host[:port] or ws[s]://…"
+            )
+
+    def __str__(self) -> str:
+        return f"{self.parts.hostname}:{self.port}"
+
+    @property
+    def parts(self) -> SplitResult:
+        """The URL, split."""
+        return urlsplit(self.url.strip())
+
+    @property
+    def port(self) -> int:
+        """The port given, or the scheme's usual one."""
+        return self.parts.port or _PORTS[self.parts.scheme]
+
+    @property
+    def is_encrypted(self) -> bool:
+        """Whether the connection is TLS, which is then always verified."""
+        return self.parts.scheme in {"mqtts", "wss"}
