@@ -25,6 +25,7 @@ PLATFORMS = [
     Platform.BINARY_SENSOR,
     Platform.BUTTON,
     Platform.CALENDAR,
+    Platform.COVER,
     Platform.EVENT,
     Platform.IMAGE,
     Platform.SENSOR,

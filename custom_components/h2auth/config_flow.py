@@ -5,7 +5,7 @@ from typing import Any, override
 
 import probatio
 from homeassistant.components import mqtt
-from homeassistant.config_entries import SOURCE_USER, ConfigEntry, ConfigFlow, ConfigFlowResult
+from homeassistant.config_entries import SOURCE_USER, ConfigEntry, ConfigFlowResult
 from homeassistant.const import CONF_NAME, CONF_PASSWORD, CONF_URL, CONF_USERNAME, Platform
 from homeassistant.core import callback
 from homeassistant.helpers import entity_registry as er
@@ -17,10 +17,11 @@ from homeassistant.helpers.selector import (
     TextSelectorType,
 )
 
-from .const import CONF_CAMERA, CONF_SOUND_CARD, DOMAIN
+from .const import CONF_CAMERA, CONF_DOCK_KEYS, CONF_SOUND_CARD, DOMAIN, NEXT_STEPS
+from .dock_flow import DockFlow
 from .h2auth_core.errors import MicrophoneError
 from .h2auth_core.visit.self_test import try_microphone
-from .microphone import async_learn_rate, create_microphone
+from .microphone import async_learn_rate, create_ear
 from .options_flow import DoorOptionsFlow
 from .words import fault_key, hearing_placeholders
 
@@ -55,10 +56,9 @@ _EXAMPLES = {
     "doorbird": "http://doorbird.local/bha-api/audio-receive.cgi",
     "esphome": "http://garage.local/audio/microphones/garage",
 }
-_NEXT_STEPS = {"blueprints": "/config/blueprint/dashboard"}
 
 
-class DoorConfigFlow(ConfigFlow, domain=DOMAIN):
+class DoorConfigFlow(DockFlow, domain=DOMAIN):
     """One entry is one door."""
 
     VERSION = 1
@@ -80,6 +80,8 @@ class DoorConfigFlow(ConfigFlow, domain=DOMAIN):
 
     async def async_step_reconfigure(self, _input: None = None) -> ConfigFlowResult:
         """Choose another microphone, and keep the deliveries."""
+        if CONF_DOCK_KEYS in self._get_reconfigure_entry().data:
+            return self.async_abort(reason="is_dock")
         return await self.async_step_user()
 
     async def async_step_reauth(self, _entry_data: Mapping[str, Any]) -> ConfigFlowResult:
@@ -124,7 +126,7 @@ class DoorConfigFlow(ConfigFlow, domain=DOMAIN):
         """Name the door whose microphone has passed."""
         title = user_input[CONF_NAME].strip()
         return self.async_create_entry(
-            title=title, data=self._settings, description_placeholders=_NEXT_STEPS
+            title=title, data=self._settings, description_placeholders=NEXT_STEPS
         )
 
     @property
@@ -141,9 +143,7 @@ class DoorConfigFlow(ConfigFlow, domain=DOMAIN):
                 return self.async_abort(reason="already_configured")
         try:
             settings = settings | await async_learn_rate(self.hass, settings)
-            heard = hearing_placeholders(
-                await try_microphone(create_microphone(self.hass, settings))
-            )
+            heard = hearing_placeholders(await try_microphone(create_ear(self.hass, settings)))
         except MicrophoneError as error:
             return self._form(
                 step_id, user_input, fault_key(self.hass, settings, error), str(error)

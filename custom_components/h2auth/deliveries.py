@@ -11,7 +11,7 @@ from .h2auth_core.protocol.delivery import Delivery
 from .h2auth_core.protocol.roles import Role
 from .h2auth_core.protocol.ticket import Ticket, mint_tickets
 from .h2auth_core.visit.door import Door
-from .runtime import loaded_doors
+from .runtime import DoorRuntime, loaded_doors
 
 
 def expected(door: Door) -> list[Delivery]:
@@ -24,7 +24,7 @@ def expected(door: Door) -> list[Delivery]:
 
 
 async def async_mint_delivery(
-    door: Door,
+    runtime: DoorRuntime,
     name: str,
     start: datetime,
     end: datetime,
@@ -36,10 +36,16 @@ async def async_mint_delivery(
 
     A time without a zone is in Home Assistant's.
     """
+    dock = runtime.dock.state if runtime.dock else None
     tickets = mint_tickets(
-        _aware(start), _aware(end), rotor_telemetry=rotor_telemetry, rehearsal=rehearsal
+        _aware(start),
+        _aware(end),
+        home=runtime.entry.entry_id,
+        rotor_telemetry=rotor_telemetry,
+        rehearsal=rehearsal,
+        beacon_range_m=dock.range_m if dock else None,
     )
-    return await door.add_delivery(name, tickets[Role.HOME]), tickets[Role.DRONE].to_text()
+    return await runtime.door.add_delivery(name, tickets[Role.HOME]), tickets[Role.DRONE].to_text()
 
 
 async def async_import_delivery(hass: HomeAssistant, door: Door, name: str, text: str) -> Delivery:

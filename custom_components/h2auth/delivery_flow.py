@@ -80,7 +80,7 @@ class DeliveryFlow(OptionsFlow):
             return self._form("new_delivery", _NEW, _window_from_now())
         try:
             _, ticket = await async_mint_delivery(
-                self.runtime.door,
+                self.runtime,
                 user_input[CONF_NAME],
                 cv.datetime(user_input[ATTR_START]),
                 cv.datetime(user_input[ATTR_END]),
@@ -103,7 +103,7 @@ class DeliveryFlow(OptionsFlow):
         now = dt_util.now()
         try:
             _, ticket = await async_mint_delivery(
-                self.runtime.door,
+                self.runtime,
                 say(self.hass, "common.rehearsal_name"),
                 now,
                 now + _USUAL_WINDOW,
@@ -125,11 +125,15 @@ class DeliveryFlow(OptionsFlow):
         if user_input is None:
             return self._form("paste_ticket", _PASTE)
         try:
-            await async_import_delivery(
+            delivery = await async_import_delivery(
                 self.hass, self.runtime.door, user_input[CONF_NAME], user_input[ATTR_TICKET]
             )
         except H2AuthError as error:
             return self._form("paste_ticket", _PASTE, user_input, error)
+        if broker := delivery.ticket.broker:
+            return self.async_abort(
+                reason="carrier_added", description_placeholders={"broker": str(broker)}
+            )
         return self.async_abort(reason="delivery_added")
 
     async def async_step_repeat_delivery(

@@ -8,7 +8,13 @@ from typing import Any
 from homeassistant.const import CONF_PASSWORD, CONF_URL
 from homeassistant.core import HomeAssistant
 
-from .const import CONF_ASK_FIRST, CONF_CAMERA, CONF_KEEP_RECORDINGS, CONF_SOUND_CARD
+from .const import (
+    CONF_ASK_FIRST,
+    CONF_CAMERA,
+    CONF_DOCK_KEYS,
+    CONF_KEEP_RECORDINGS,
+    CONF_SOUND_CARD,
+)
 from .h2auth_core.visit.events import Trigger
 from .issues import Issue
 from .runtime import H2AuthConfigEntry
@@ -23,7 +29,9 @@ async def async_get_config_entry_diagnostics(
     return {
         "microphone": {
             "kind": next(
-                key for key in (CONF_CAMERA, CONF_URL, CONF_SOUND_CARD) if key in entry.data
+                key
+                for key in (CONF_CAMERA, CONF_URL, CONF_SOUND_CARD, CONF_DOCK_KEYS)
+                if key in entry.data
             ),
             "has_password": CONF_PASSWORD in entry.data,
             "works": health.microphone_works,

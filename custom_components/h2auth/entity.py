@@ -11,7 +11,7 @@ from .runtime import DoorRuntime
 
 
 class DoorEntity(Entity):
-    """Shows a door's state, which lives in Home Assistant and so is always available."""
+    """Shows a door's state, and follows its changes."""
 
     _attr_has_entity_name = True
     _attr_should_poll = False

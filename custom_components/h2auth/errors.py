@@ -6,7 +6,14 @@ from contextlib import contextmanager
 from homeassistant.exceptions import HomeAssistantError, ServiceValidationError
 
 from .const import DOMAIN
-from .h2auth_core.errors import DeliveryError, DoorError, StaleVisitError, StorageError
+from .h2auth_core.errors import (
+    DeliveryError,
+    DockError,
+    DoorError,
+    StaleVisitError,
+    StorageError,
+    TransportError,
+)
 
 
 def invalid(key: str) -> ServiceValidationError:
@@ -32,5 +39,7 @@ def translated_errors() -> Iterator[None]:
         raise invalid("unknown_delivery") from error
     except DoorError as error:
         raise invalid(str(error)) from error
+    except (DockError, TransportError) as error:
+        raise failed("dock_silent") from error
     except StorageError as error:
         raise failed("not_stored", cause=str(error)) from error

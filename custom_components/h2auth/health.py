@@ -3,6 +3,7 @@
 import asyncio
 import math
 import time
+from collections.abc import Awaitable, Callable
 from typing import TYPE_CHECKING
 
 from homeassistant.components import mqtt
@@ -15,9 +16,9 @@ from .h2auth_core.protocol.delivery import Delivery
 from .h2auth_core.protocol.endings import Ending, VisitReason
 from .h2auth_core.protocol.roles import Role
 from .h2auth_core.visit.events import Event, Trigger
-from .h2auth_core.visit.self_test import Hearing, try_messaging, try_microphone
+from .h2auth_core.visit.self_test import TRUSTED_FOR_S, Hearing, try_messaging, try_microphone
 from .issues import Issue
-from .microphone import create_microphone
+from .microphone import create_ear
 from .words import advice_for
 
 if TYPE_CHECKING:
@@ -45,6 +46,7 @@ class Health:
         self.round_trip_s: float | None = None
         self._runtime = runtime
         self._echo_failed = False
+        self._listened_at = -math.inf
         self._tested_for: set[str] = set()
         self._retry_s = FIRST_RETRY_S
         self._retry_at = math.inf
@@ -80,11 +82,22 @@ class Health:
         """Test everything now, or wait for the test that is running."""
         await asyncio.wait([self._start_test(listen=True)])
 
-    async def async_give_way(self) -> None:
-        """Free the microphone for a visit, since some serve only one listener."""
+    async def async_hears(self) -> bool:
+        """Tell a drone whether the microphone works, and test it if that is not known of late."""
+        if time.time() > self._listened_at + TRUSTED_FOR_S:
+            await self.async_test()
+        return self.microphone_works is not False
+
+    def give_way(self) -> Callable[[], Awaitable[None]]:
+        """Free the microphone for a visit, since some serve one listener. Returns how to wait."""
         if listening := self._listening:
             listening.cancel()
-            await asyncio.wait([listening])
+
+        async def freed() -> None:
+            if listening:
+                await asyncio.wait([listening])
+
+        return freed
 
     def note_heard(self) -> None:
         """Take a visit's recording as proof that the microphone works."""
@@ -179,7 +192,7 @@ class Health:
         self._echo_failed = self.round_trip_s is None
 
     async def _async_test_microphone(self) -> None:
-        microphone = create_microphone(self._runtime.hass, self._runtime.entry.data)
+        microphone = create_ear(self._runtime.hass, self._runtime.entry.data)
         self._listening = listening = asyncio.create_task(try_microphone(microphone))
         try:
             await asyncio.gather(listening, return_exceptions=True)
@@ -195,7 +208,7 @@ class Health:
 
     def _set_microphone(self, error: MicrophoneError | None) -> None:
         hass, entry, issues = self._runtime.hass, self._runtime.entry, self._runtime.issues
-        self.microphone_works = error is None
+        self.microphone_works, self._listened_at = error is None, time.time()
         if error is None:
             self.microphone_fault = self.microphone_advice = None
             issues.clear(Issue.MICROPHONE)

@@ -9,7 +9,7 @@ from homeassistant.components import persistent_notification
 from homeassistant.const import ATTR_DEVICE_ID
 from homeassistant.util import dt as dt_util
 
-from .const import ATTR_MESSAGE, DOMAIN, EVENT_VISIT_FINISHED
+from .const import ATTR_DISTANCE, ATTR_MESSAGE, DOMAIN, EVENT_VISIT_FINISHED
 from .h2auth_core.checks.verdict import Verdict
 from .h2auth_core.picture import draw
 from .h2auth_core.visit.events import Event, Purpose, Trigger, Visitor
@@ -34,12 +34,18 @@ class Journal:
         self._hass = runtime.hass
         self._judged: Visitor | None = None
 
+    def describe(self, event: Event) -> dict[str, Any]:
+        """Return an event's data, with the drone's distance if this visit measured it."""
+        verdict = self.verdict if self._judged == event.visitor else None
+        distance_m = verdict.checks["beacon"].score if verdict else None
+        return describe(self._hass, event) | {ATTR_DISTANCE: distance_m and round(distance_m, 2)}
+
     def note(self, event: Event) -> None:
         """Record the start or the end of a drone's visit."""
         purpose, finished = event.visitor.purpose, event.trigger is Trigger.FINISHED
         if purpose is Purpose.BOX_TEST or not (finished or event.trigger is Trigger.APPROACHING):
             return
-        data = describe(self._hass, event)
+        data = self.describe(event)
         if purpose is Purpose.DELIVERY and self.on_event:
             self.on_event(data["result"] if finished else event.trigger.value, data)
         if finished:

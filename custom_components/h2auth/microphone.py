@@ -12,23 +12,27 @@ from homeassistant.core import HomeAssistant
 from homeassistant.helpers import entity_registry as er
 from homeassistant.helpers.aiohttp_client import async_get_clientsession
 
-from .const import CONF_CAMERA, CONF_SAMPLE_RATE, CONF_SOUND_CARD
+from .const import CONF_CAMERA, CONF_DOCK_KEYS, CONF_SAMPLE_RATE, CONF_SOUND_CARD
+from .dock import dock_client
 from .h2auth_core.audio.microphone import StreamMicrophone
 from .h2auth_core.audio.source import ESPHOME_RATE_HZ, Source
 from .h2auth_core.errors import MicrophoneError, MicrophoneFault
+from .h2auth_core.visit.ear import Ear, LocalEar
 
 _ASK_RATE = aiohttp.ClientTimeout(total=5)
 # ESPHome serves one listener, and needs a moment to notice that the last one has left.
 _ESPHOME_FREES_S = 0.5
 
 
-def create_microphone(
+def create_ear(
     hass: HomeAssistant,
     settings: Mapping[str, Any],
     *,
     after: Callable[[], Awaitable[None]] | None = None,
-) -> StreamMicrophone:
-    """Return a microphone that is not yet open, and will wait for `after` before it opens."""
+) -> Ear:
+    """Return an ear that is not yet open. A stream or sound card first waits for `after`."""
+    if CONF_DOCK_KEYS in settings:
+        return dock_client(hass, settings).ear()
 
     async def locate() -> Source:
         if after:
@@ -39,7 +43,7 @@ def create_microphone(
             return Source.alsa(settings[CONF_SOUND_CARD])
         return _stream(settings)
 
-    return StreamMicrophone(locate)
+    return LocalEar(StreamMicrophone(locate))
 
 
 async def async_learn_rate(hass: HomeAssistant, settings: Mapping[str, Any]) -> dict[str, int]:

@@ -42,10 +42,10 @@ rules:
   docs-configuration-parameters: done
   docs-installation-parameters: done
   entity-unavailable:
-    status: exempt
+    status: done
     comment: >-
-      The entities show state that lives in Home Assistant, and the switch and calendar must work
-      while a camera or broker is down. Two problem sensors show those.
+      A dock's lid follows the dock. The other entities show state that lives in Home Assistant, and
+      must work while a camera or broker is down. Two problem sensors show those.
   integration-owner:
     status: exempt
     comment: The release workflow names the owner of the repository that publishes the zip.
@@ -58,11 +58,11 @@ rules:
   devices: done
   diagnostics: done
   discovery:
-    status: exempt
-    comment: A door is the owner's choice of one microphone. Nothing on the network announces that.
+    status: done
+    comment: Docks are discovered over MQTT. Any other door is the owner's choice of a microphone.
   discovery-update-info:
     status: exempt
-    comment: Nothing is discovered. A camera's address is fetched anew for each visit.
+    comment: A dock is reached by its id, and has no address. A camera's address is fetched anew for each visit.
   docs-data-update: done
   docs-examples: done
   docs-known-limitations: done

@@ -35,17 +35,18 @@ REASONS = {
     Result.REHEARSAL_PASSED: "rehearsed",
     Result.COULD_NOT_HEAR: (
         "unclear too_short silence wind poor_audio second_drone not_assessed microphone_fault"
+        " beacon_unheard"
     ),
     Result.DID_NOT_MATCH: "no_match",
     Result.POSSIBLE_LOUDSPEAKER: "loudspeaker foreign_sound too_loud",
-    Result.POSSIBLE_ATTACK: "same_recording wrong_motion wrong_key",
+    Result.POSSIBLE_ATTACK: "same_recording wrong_motion wrong_key too_far second_beacon",
     Result.REFUSED: (
         "too_early expired cancelled already_used too_many_attempts switched_off declined"
         " not_approved door_busy no_report"
     ),
     Result.BOX_DID_NOT_OPEN: "box_did_not_open no_automation",
     Result.BOX_DID_NOT_CLOSE: "box_did_not_close",
-    Result.HAND_OVER_FAILED: "box_fault lease_late lease_expired not_released",
+    Result.HAND_OVER_FAILED: "box_fault drone_fault lease_late lease_expired not_released",
     Result.INTERRUPTED: (
         "no_answer timed_out interrupted storage_fault protocol_error other drone_microphone_fault"
     ),

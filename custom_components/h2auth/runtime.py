@@ -8,18 +8,18 @@ from homeassistant.helpers import device_registry as dr
 from homeassistant.helpers.service import async_get_device_and_config_entry
 from homeassistant.helpers.start import async_at_started
 
-from .const import CONF_ASK_FIRST, CONF_KEEP_RECORDINGS, DOMAIN
-from .h2auth_core.audio.microphone import Microphone
+from .const import CONF_ASK_FIRST, CONF_DOCK_KEYS, CONF_KEEP_RECORDINGS, DOMAIN
+from .dock import Dock
 from .h2auth_core.errors import StorageError
 from .h2auth_core.visit.door import Door
+from .h2auth_core.visit.ear import Ear
 from .h2auth_core.visit.events import Event, Purpose, Status, Trigger
 from .h2auth_core.visit.judging import Attempt
 from .health import Health
 from .issues import Issue, Issues
 from .journal import Journal
-from .microphone import create_microphone
+from .microphone import create_ear
 from .recordings import Recordings
-from .results import describe
 from .store import DoorStore
 from .transport import MqttTransport
 from .trigger import async_fire, async_listeners
@@ -40,14 +40,15 @@ class DoorRuntime:
                 identifiers={(DOMAIN, entry.entry_id)},
                 name=entry.title,
                 manufacturer="H2Auth",
-                model="Drone delivery door",
+                model="Dock" if CONF_DOCK_KEYS in entry.data else "Drone delivery door",
             )
             .id
         )
-        self.transport = MqttTransport(hass, entry)
+        self.transport = MqttTransport(hass)
         self.issues = Issues(hass, entry)
         self.door = Door(self, self.transport, DoorStore(hass, entry.entry_id))
         self.health = Health(self)
+        self.dock = Dock(hass, entry, self.changed) if CONF_DOCK_KEYS in entry.data else None
         self.journal = Journal(self)
         self.recordings = Recordings(hass, entry.entry_id)
         self._listeners: list[CALLBACK_TYPE] = []
@@ -93,9 +94,13 @@ class DoorRuntime:
         asking = async_listeners(self.hass, self.device_id, Trigger.APPROACHING)
         return bool(self.entry.options.get(CONF_ASK_FIRST)) or any(each.asks for each in asking)
 
-    def microphone(self) -> Microphone:
-        """Return the microphone for a visit, which takes it away from any test."""
-        return create_microphone(self.hass, self.entry.data, after=self.health.async_give_way)
+    def ear(self) -> Ear:
+        """Return the ear for a visit, which takes the microphone away from any test."""
+        return create_ear(self.hass, self.entry.data, after=self.health.give_way())
+
+    async def hears(self) -> bool:
+        """Tell whether the microphone works."""
+        return await self.health.async_hears()
 
     def listens(self, trigger: Trigger) -> bool:
         """Tell whether an automation would receive a trigger."""
@@ -108,7 +113,7 @@ class DoorRuntime:
             self.health.note_ending(event)
         moves_box = event.trigger in {Trigger.OPEN_BOX, Trigger.CLOSE_BOX}
         if moves_box or event.visitor.purpose is Purpose.DELIVERY:
-            async_fire(self.hass, self.device_id, event.trigger, describe(self.hass, event))
+            async_fire(self.hass, self.device_id, event.trigger, self.journal.describe(event))
 
     def attempted(self, attempt: Attempt) -> None:
         """Show an attempt, and keep its sound only if the owner opted in."""
@@ -123,11 +128,17 @@ class DoorRuntime:
             self.issues.set(Issue.BOX_NOT_CLOSED)
         elif self.door.status is Status.IDLE:
             self.issues.clear(Issue.BOX_NOT_CLOSED)
+        if faults := self.door.carrier_faults:
+            self.issues.set(Issue.CARRIER, cause=faults[0])
+        else:
+            self.issues.clear(Issue.CARRIER)
         for listener in list(self._listeners):
             listener()
 
     async def _async_start(self, _hass: HomeAssistant) -> None:
         self.health.async_start()
+        if self.dock:
+            await self.dock.async_start()
         await self.door.start()
 
 
@@ -137,10 +148,10 @@ def loaded_doors(hass: HomeAssistant) -> list[Door]:
     return [entry.runtime_data.door for entry in entries]
 
 
-def door_of_device(hass: HomeAssistant, device_id: str) -> Door:
+def runtime_of_device(hass: HomeAssistant, device_id: str) -> DoorRuntime:
     """Return a running door, or raise the error that an action should."""
     entry: H2AuthConfigEntry = async_get_device_and_config_entry(hass, DOMAIN, device_id)[1]
-    return entry.runtime_data.door
+    return entry.runtime_data
 
 
 async def async_erase(hass: HomeAssistant, entry: ConfigEntry) -> None:

@@ -5,7 +5,7 @@ from typing import override
 
 from homeassistant.components.sensor import SensorEntity, SensorEntityDescription
 from homeassistant.components.sensor.const import SensorDeviceClass
-from homeassistant.const import ATTR_NAME, EntityCategory
+from homeassistant.const import ATTR_NAME, EntityCategory, UnitOfLength
 from homeassistant.core import CALLBACK_TYPE, HomeAssistant, callback
 from homeassistant.helpers.entity_platform import AddConfigEntryEntitiesCallback
 from homeassistant.helpers.event import async_track_point_in_utc_time
@@ -32,6 +32,12 @@ _LAST_RESULT = SensorEntityDescription(
 _NEXT_DELIVERY = SensorEntityDescription(
     key="next_delivery", device_class=SensorDeviceClass.TIMESTAMP
 )
+_DISTANCE = SensorEntityDescription(
+    key="beacon_score",
+    device_class=SensorDeviceClass.DISTANCE,
+    native_unit_of_measurement=UnitOfLength.METERS,
+    suggested_display_precision=1,
+)
 _SCORES = tuple(
     SensorEntityDescription(
         key=f"{check}_score",
@@ -56,6 +62,7 @@ async def async_setup_entry(
             LastResultSensor(runtime, _LAST_RESULT),
             NextDeliverySensor(runtime, _NEXT_DELIVERY),
             *(ScoreSensor(runtime, description) for description in _SCORES),
+            *([ScoreSensor(runtime, _DISTANCE)] if runtime.dock else []),
         ]
     )
 

@@ -18,7 +18,7 @@ from .const import ATTR_DELIVERY_ID, ATTR_SENSED, ATTR_VISIT_ID, DOMAIN
 from .errors import failed, invalid, translated_errors
 from .h2auth_core.protocol.endings import VisitOutcome
 from .h2auth_core.visit.door import Door
-from .runtime import door_of_device, loaded_doors
+from .runtime import loaded_doors, runtime_of_device
 from .words import say
 
 _ID = probatio.All(cv.string, probatio.Strip)
@@ -75,5 +75,5 @@ async def _async_cancel(call: ServiceCall) -> None:
 
 
 async def _async_test_box(call: ServiceCall) -> ServiceResponse:
-    door = door_of_device(call.hass, call.data[ATTR_DEVICE_ID])
+    door = runtime_of_device(call.hass, call.data[ATTR_DEVICE_ID]).door
     return {ATTR_SENSED: await async_test_box(call.hass, door)}

@@ -6,7 +6,6 @@ from typing import cast
 
 from homeassistant.components import mqtt
 from homeassistant.components.mqtt.models import ReceiveMessage
-from homeassistant.config_entries import ConfigEntry
 from homeassistant.core import HomeAssistant, callback
 from homeassistant.exceptions import HomeAssistantError
 
@@ -17,11 +16,10 @@ _QOS = 1
 
 
 class MqttTransport:
-    """Carries one door's frames."""
+    """Carries frames."""
 
-    def __init__(self, hass: HomeAssistant, entry: ConfigEntry) -> None:
+    def __init__(self, hass: HomeAssistant) -> None:
         self._hass = hass
-        self._entry = entry
 
     @property
     def connected(self) -> bool:
@@ -29,12 +27,14 @@ class MqttTransport:
         entries = self._hass.config_entries.async_loaded_entries(mqtt.DOMAIN)
         return bool(entries) and mqtt.is_connected(self._hass)
 
-    async def subscribe(self, topic: str, receive: Callable[[bytes], None]) -> Callable[[], None]:
+    async def subscribe(
+        self, topic: str, receive: Callable[[bytes], None], *, retained: bool = False
+    ) -> Callable[[], None]:
         """Subscribe without waiting for the broker, since a drone calls until it is answered."""
 
         @callback
         def on_message(message: ReceiveMessage) -> None:
-            if not message.retain:
+            if retained or not message.retain:
                 receive(cast(bytes, message.payload))
 
         try:
@@ -44,9 +44,7 @@ class MqttTransport:
 
     def publish(self, topic: str, payload: bytes) -> None:
         """Send a frame."""
-        self._entry.async_create_background_task(
-            self._hass, self._publish(topic, payload), "publish"
-        )
+        self._hass.async_create_background_task(self._publish(topic, payload), "H2Auth publishes")
 
     async def _publish(self, topic: str, payload: bytes) -> None:
         try:

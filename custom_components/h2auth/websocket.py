@@ -28,7 +28,7 @@ from .const import (
 from .deliveries import async_import_delivery, async_mint_delivery
 from .h2auth_core.errors import H2AuthError
 from .h2auth_core.protocol.delivery import Delivery
-from .runtime import door_of_device
+from .runtime import runtime_of_device
 
 _ERR_REFUSED = "delivery_refused"
 _COMMON = {probatio.Required(ATTR_DEVICE_ID): str, probatio.Required(ATTR_NAME): str}
@@ -68,13 +68,15 @@ async def _add_delivery(
     given = {key: value for key, value in message.items() if key not in {"id", "type"}}
     try:
         data = (_IMPORT if ATTR_TICKET in given else _MINT)(given)
-        door = door_of_device(hass, data[ATTR_DEVICE_ID])
+        runtime = runtime_of_device(hass, data[ATTR_DEVICE_ID])
         if ATTR_TICKET in data:
-            delivery = await async_import_delivery(hass, door, data[ATTR_NAME], data[ATTR_TICKET])
+            delivery = await async_import_delivery(
+                hass, runtime.door, data[ATTR_NAME], data[ATTR_TICKET]
+            )
             result = _describe(delivery)
         else:
             delivery, ticket = await async_mint_delivery(
-                door,
+                runtime,
                 data[ATTR_NAME],
                 data[ATTR_START],
                 data[ATTR_END],
@@ -98,7 +100,7 @@ async def _add_delivery(
 def _list_deliveries(
     hass: HomeAssistant, connection: ActiveConnection, message: dict[str, Any]
 ) -> None:
-    deliveries = door_of_device(hass, message[ATTR_DEVICE_ID]).deliveries.values()
+    deliveries = runtime_of_device(hass, message[ATTR_DEVICE_ID]).door.deliveries.values()
     connection.send_result(message["id"], [_describe(delivery) for delivery in deliveries])
 
 

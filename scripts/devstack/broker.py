@@ -11,6 +11,8 @@ from .processes import Server
 class Broker(Server):
     """An open broker that keeps its retained messages across a restart."""
 
+    more_configuration = ""
+
     @property
     def url(self) -> str:
         """The address, as `h2auth drone` takes it."""
@@ -27,5 +29,6 @@ class Broker(Server):
             # The smallest cap that brokers in the field are known to have.
             "max_packet_size 65536\n"
             f"user {pwd.getpwuid(os.geteuid()).pw_name}\n"
+            f"{self.more_configuration}"
         )
         return ["mosquitto", "-c", configuration]

@@ -6,14 +6,16 @@ import json
 import signal
 import sys
 import tempfile
-from dataclasses import asdict, dataclass
+from contextlib import AsyncExitStack
+from dataclasses import dataclass
 from pathlib import Path
 
 from h2auth_core.simulator import SCENES
 
+from .dock import pair, running_dock
 from .home_assistant import OWNER
 from .processes import StackError
-from .stack import Stack, Tell, running_stack
+from .stack import Stack, Tell, running_home, running_stack
 
 _USUAL_SCENES = ["genuine", "impostor"]
 
@@ -30,13 +32,16 @@ class Row:
     """Whether the box was shut when the visit had finished."""
     seconds: float | None
     """From the drone's first recorded sample to the last verdict."""
+    distance_m: float | None
+    """As the beacon measured it, which only a dock has."""
 
     def __str__(self) -> str:
         box = "stayed shut"
         if self.box_opened:
             box = "opened and closed" if self.box_closed else "WAS LEFT OPEN"
         took = f" after {self.seconds:.2f} s" if self.seconds else ""
-        return f"{self.scene}: {self.outcome} ({self.reason}){took}; the box {box}"
+        away = f", {self.distance_m:.1f} m away" if self.distance_m else ""
+        return f"{self.scene}: {self.outcome} ({self.reason}){took}{away}; the box {box}"
 
 
 async def visit(stack: Stack, scene: str, seed: int, tell: Tell) -> Row:
@@ -51,7 +56,9 @@ async def visit(stack: Stack, scene: str, seed: int, tell: Tell) -> Row:
         tell(f"  {side}: {ending['outcome']} ({ending['reason']})")
     opened = "UNLOCKED" in stack.box_moves
     closed = stack.box_moves[-1:] != ["UNLOCKED"]
-    return Row(scene, home["outcome"], home["reason"], opened, closed, drone["seconds"])
+    return Row(
+        scene, home["outcome"], home["reason"], opened, closed, drone["seconds"], home["distance_m"]
+    )
 
 
 async def _run(arguments: argparse.Namespace, folder: Path) -> None:
@@ -64,19 +71,31 @@ async def _run(arguments: argparse.Namespace, folder: Path) -> None:
     for request in (signal.SIGTERM, signal.SIGHUP):
         asyncio.get_running_loop().add_signal_handler(request, this_task.cancel)
 
-    async with running_stack(folder, tell) as stack:
+    async with AsyncExitStack() as parts:
+        start = running_home if arguments.dock else running_stack
+        stack = await parts.enter_async_context(start(folder, tell))
+        if arguments.dock:
+            tell("Starting `h2auth dock`")
+            await pair(stack, await parts.enter_async_context(running_dock(stack)), tell)
+        status = "sensor.dock_status" if arguments.dock else "sensor.front_door_status"
         await stack.home.client.subscribe(
             "subscribe_trigger",
             lambda event: tell(f"  home: {event['variables']['trigger']['to_state']['state']}"),
-            trigger={"trigger": "state", "entity_id": "sensor.front_door_status", "to": None},
+            trigger={"trigger": "state", "entity_id": status, "to": None},
         )
         rows = []
         for number, scene in enumerate(arguments.scenes or _USUAL_SCENES):
             tell(f"\nScene: {scene}")
             rows.append(await visit(stack, scene, arguments.seed + number, tell))
-        tell("\nThe air and the drone's body were simulated. All else was real.")
+        bodies = "the bodies of the drone and the dock" if arguments.dock else "the drone's body"
+        tell(f"\nThe air and {bodies} were simulated. All else was real.")
         if arguments.json:
-            print(json.dumps([asdict(row) for row in rows], indent=2), flush=True)
+            left_out = set() if arguments.dock else {"distance_m"}
+            listed = [
+                {key: value for key, value in vars(row).items() if key not in left_out}
+                for row in rows
+            ]
+            print(json.dumps(listed, indent=2), flush=True)
         for row in rows:
             tell(str(row))
         if arguments.keep:
@@ -98,6 +117,7 @@ def main() -> int:
         metavar="SCENE",
         help=f"any of {', '.join(SCENES)} (default: {' '.join(_USUAL_SCENES)})",
     )
+    parser.add_argument("--dock", action="store_true", help="use a dock in place of the doorbell")
     parser.add_argument("--json", action="store_true", help="print only the results, as JSON")
     parser.add_argument("--keep", action="store_true", help="leave Home Assistant up until Ctrl-C")
     parser.add_argument("--seed", type=int, default=0, help="of the first scene; the rest count on")

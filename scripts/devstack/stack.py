@@ -11,7 +11,9 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Any
 
+from h2auth_core.protocol.ticket import Ticket
 from h2auth_core.simulator import render
+from h2auth_core.simulator.live import START_FILE
 from h2auth_core.visit.paho_transport import PahoTransport
 
 from . import LOOPBACK
@@ -59,6 +61,11 @@ class Stack:
     finished: list[dict[str, Any]] = field(default_factory=list)
     """The data of each `finished` trigger."""
 
+    @property
+    def air(self) -> Path:
+        """The folder of the scene that is playing."""
+        return self.folder / "air"
+
     async def add_delivery(self, name: str, **fields: Any) -> dict[str, Any]:
         """Expect a delivery for the next hour. The result holds the drone's ticket."""
         window = {"end": (datetime.now(UTC) + timedelta(hours=1)).isoformat()}
@@ -78,15 +85,17 @@ class Stack:
         self, ticket: str, scene: str, *options: str, seed: int = 0, tell: Tell | None = None
     ) -> dict[str, Any]:
         """Fill the air with a scene, run `h2auth drone` in it, and return the drone's result."""
-        folder = self.folder / f"{scene}-{seed}"
+        folder = self.air
         take = await asyncio.to_thread(render, scene, seed=seed, duration_s=SCENE_S, live=True)
         take.save(folder)
         (folder / "ticket.txt").write_text(ticket)
         start = time.time()
+        (folder / START_FILE).write_text(str(start))
         self.doorbell.play(take.verifier, start)
         command = child_command(
             *(Path(sys.executable).with_name("h2auth"), "drone", folder / "ticket.txt"),
-            *("--broker", self.broker.url, "--simulated", folder, "--scene-start", str(start)),
+            *("--simulated", folder, "--scene-start", str(start)),
+            *(() if Ticket.from_text(ticket).broker else ("--broker", self.broker.url)),
             *options,
         )
         drone = await asyncio.create_subprocess_exec(
@@ -177,7 +186,8 @@ async def _create_entry(stack: Stack, handler: str, *answers: dict[str, Any]) ->
     return entry_id
 
 
-async def _entity_of(stack: Stack, entry_id: str) -> dict[str, Any]:
+async def entity_of(stack: Stack, entry_id: str) -> dict[str, Any]:
+    """Return the registry's entry for one entity of a config entry."""
     entities: list[dict[str, Any]] = await stack.home.client.command("config/entity_registry/list")
     return next(entity for entity in entities if entity["config_entry_id"] == entry_id)
 
@@ -204,7 +214,7 @@ async def _add_camera(stack: Stack) -> None:
     entry_id = await _create_entry(stack, "generic", camera, {"confirmed_ok": True})
     await stack.home.client.command(
         "config/entity_registry/update",
-        entity_id=(await _entity_of(stack, entry_id))["entity_id"],
+        entity_id=(await entity_of(stack, entry_id))["entity_id"],
         new_entity_id=CAMERA,
         name="Doorbell",
     )
@@ -214,4 +224,4 @@ async def add_door(stack: Stack) -> None:
     """Go through H2Auth's config flow."""
     answers = {"next_step_id": "camera"}, {"camera": CAMERA}, {"name": "Front door"}
     stack.entry_id = await _create_entry(stack, "h2auth", *answers)
-    stack.device_id = (await _entity_of(stack, stack.entry_id))["device_id"]
+    stack.device_id = (await entity_of(stack, stack.entry_id))["device_id"]

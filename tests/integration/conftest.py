@@ -19,6 +19,7 @@ from custom_components.h2auth.h2auth_core.protocol.roles import Role
 from custom_components.h2auth.h2auth_core.protocol.ticket import Ticket
 from custom_components.h2auth.h2auth_core.simulator import render
 from custom_components.h2auth.h2auth_core.visit.drone import visit_home
+from custom_components.h2auth.h2auth_core.visit.ear import LocalEar
 
 
 @pytest.fixture
@@ -91,7 +92,7 @@ class Home:
         self.entry = entry
         self.air = air
         self.receivers = {}
-        self.retain = False
+        self.as_retained = False
         self.triggers = []
         self.automations = []
         self.broker_works = True
@@ -135,7 +136,12 @@ class Home:
         """Add a delivery, and return the drone's ticket."""
         start = dt_util.utcnow() + start
         _, text = await async_mint_delivery(
-            self.door, name, start, start + timedelta(hours=1), rotor_telemetry=False, **options
+            self.entry.runtime_data,
+            name,
+            start,
+            start + timedelta(hours=1),
+            rotor_telemetry=False,
+            **options,
         )
         return Ticket.from_text(text, Role.DRONE)
 
@@ -183,13 +189,16 @@ class Home:
                 await asyncio.sleep(0.005)
         return result
 
+    def retain(self, topic, payload):
+        self.publish(topic, payload)
+
     async def subscribe(self, topic, receive):
         self.receivers[topic] = receive
         return lambda: self.receivers.pop(topic)
 
     def publish(self, topic, payload):
         self.hass.loop.call_soon(
-            lambda: async_fire_mqtt_message(self.hass, topic, payload, 1, self.retain)
+            lambda: async_fire_mqtt_message(self.hass, topic, payload, 1, self.as_retained)
         )
 
     async def from_home(self, _hass, topic, payload, qos):
@@ -213,8 +222,8 @@ async def home(hass, ready):
     entry.add_to_hass(hass)
     home = Home(hass, entry, Air())
     with (
-        patch("custom_components.h2auth.runtime.create_microphone", return_value=home.air),
-        patch("custom_components.h2auth.health.create_microphone", return_value=home.air),
+        patch("custom_components.h2auth.runtime.create_ear", lambda *_, **__: LocalEar(home.air)),
+        patch("custom_components.h2auth.health.create_ear", lambda *_: LocalEar(home.air)),
         patch("homeassistant.components.mqtt.async_publish", home.from_home),
         patch("custom_components.h2auth.h2auth_core.visit.home.MAX_LATENCY_S", 0),
     ):

@@ -14,6 +14,7 @@ from pytest_homeassistant.common import async_fire_time_changed
 from custom_components.h2auth.h2auth_core.errors import MicrophoneError, MicrophoneFault
 from custom_components.h2auth.h2auth_core.protocol.roles import Role
 from custom_components.h2auth.h2auth_core.protocol.ticket import Ticket
+from custom_components.h2auth.h2auth_core.visit.inquiry import check_home
 
 SILENT = MicrophoneError(MicrophoneFault.SILENT, "silence")
 MICROPHONE = "binary_sensor.front_door_microphone"
@@ -92,7 +93,7 @@ async def test_a_visit_takes_the_microphone_from_a_test(home):
     with patch.object(home.air, "open", open_slowly):
         test = asyncio.create_task(health.async_test())
         await held.wait()
-        await health.async_give_way()
+        await health.give_way()()
         await test
 
     assert (health.microphone_works, home.repairs) == (None, {})
@@ -177,3 +178,17 @@ async def test_a_rehearsal_reports_each_part_and_reaches_no_automation(
     assert home.state("sensor.front_door_last_result").state == result
     assert home.state("sensor.front_door_next_delivery").state == "unknown"
     assert (box.commands, home.triggers, drone.released) == ([], [], False)
+
+
+async def test_a_drone_that_asks_before_take_off_gets_a_fresh_test_but_cannot_repeat_it(
+    home, new_box
+):
+    await new_box()
+    ticket = await home.expect()
+    checks = [await check_home(ticket, home) for _ in range(2)]
+
+    assert ([check.ready for check in checks], home.air.openings, home.triggers) == (
+        [True, True],
+        1,
+        [],
+    )

@@ -61,7 +61,7 @@ async def test_actions_are_refused_to_users_who_are_no_administrators(
 
 async def test_retained_frames_get_no_answer(home):
     await home.listen("open_box")
-    home.retain = True
+    home.as_retained = True
     visit = home.visit(ticket := await home.expect())
     await home.until(lambda: home.receivers)
     answers = []
@@ -69,7 +69,7 @@ async def test_retained_frames_get_no_answer(home):
     await home.hass.async_block_till_done(wait_background_tasks=True)
     assert answers == []
 
-    home.retain = False
+    home.as_retained = False
     await home.until(lambda: answers)
     visit.cancel()
 

@@ -1,0 +1,1 @@
+"""The agent for a dock: it serves Home Assistant, or verifies drones by itself."""
