@@ -30,6 +30,8 @@ class Aligned:
     verifier: Sound
     start: int
     """The sample of the drone's sound at which that stretch starts."""
+    lag_s: float
+    """How much later than that it starts in the verifier's sound."""
 
     @classmethod
     def at(cls, drone: Sound, verifier: Sound, lag_s: float) -> "Aligned":
@@ -45,6 +47,7 @@ class Aligned:
             Sound(drone.samples[first:last]),
             Sound(verifier.samples[first + lag : last + lag]),
             first,
+            lag / RATE_HZ,
         )
 
     @cached_property

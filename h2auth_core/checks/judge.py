@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from ..audio.recording import Recording
 from . import quality
 from .alignment import Aligned
+from .beacon import BeaconHeard, check_beacon
 from .copies import is_copy
 from .flashes import is_crackle, without_flashes
 from .level import check_level
@@ -39,12 +40,15 @@ def judge(
     *,
     report: Report | None = None,
     policy: Policy = DEFAULT_POLICY,
+    verifier_beacon: BeaconHeard | None = None,
 ) -> Verdict:
     """Decide whether the verifier heard this drone's rotors while the drone recorded them.
 
     Either recording may be the longer one, and their rates and levels may differ.
     """
-    return examine(drone, verifier, report=report, policy=policy).verdict
+    return examine(
+        drone, verifier, report=report, policy=policy, verifier_beacon=verifier_beacon
+    ).verdict
 
 
 def examine(
@@ -53,6 +57,7 @@ def examine(
     *,
     report: Report | None = None,
     policy: Policy = DEFAULT_POLICY,
+    verifier_beacon: BeaconHeard | None = None,
 ) -> Examination:
     """Do as `judge` does, and keep the evidence."""
     checks = dict.fromkeys(CHECKS, CheckResult(None)) | {"level": check_level(report)}
@@ -75,10 +80,15 @@ def examine(
     elif is_crackle(pair.drone) and is_crackle(pair.verifier):
         checks["match"], doubt = CheckResult(False, checks["match"].score), Reason.POOR_AUDIO
     else:
-        checks["rotors"], doubt = check_rotors(rotor_features(pair, found), policy.models)
         if report and report.rotor_speeds:
             features = motion_features(pair, report.rotor_speeds, skipped_s=trim_s)
             checks["motion"] = check_motion(features, policy.models)
+        features = rotor_features(pair, found)
+        checks["rotors"], doubt = check_rotors(features, policy.models, checks["motion"])
+        if report and policy.beacon_range_m and checks["rotors"].passed:
+            checks["beacon"], doubt = check_beacon(
+                pair, report.beacon, verifier_beacon, policy.beacon_range_m, skipped_s=trim_s
+            )
     return Examination(
         _verdict(_reason(checks, doubt, sounds, policy), checks, policy), found, pair
     )
@@ -99,28 +109,35 @@ def _match(drone: Sound, verifier: Sound, policy: Policy) -> tuple[Search, Align
 def _reason(
     checks: Mapping[str, CheckResult], doubt: Reason, sounds: Sequence[Sound], policy: Policy
 ) -> Reason:
-    """Name the first obstacle. `doubt` is what `match` or `rotors` would say if it failed.
+    """Name the first obstacle. `doubt` is what `match`, `rotors` or `beacon` would say.
 
     Bad audio accounts for a failed check before an attacker does.
     """
     failed = {name for name, check in checks.items() if check.passed is False}
     if "level" in failed:
         return Reason.WIND if quality.is_windy(sounds[0]) else Reason.TOO_LOUD
+    if failed == {"beacon"}:
+        return doubt
     if failed:
         return quality.impairment(sounds) or (
             Reason.WRONG_MOTION if failed == {"motion"} else doubt
         )
     missing = {name for name in policy.required if name not in checks or not checks[name].passed}
+    if missing == {"beacon"} and doubt in (Reason.BEACON_UNHEARD, Reason.UNCLEAR):
+        return doubt
     if missing:
         return Reason.NO_REPORT if missing <= {"level", "motion"} else Reason.NOT_ASSESSED
     return Reason.VERIFIED
 
 
 def _verdict(reason: Reason, checks: Mapping[str, CheckResult], policy: Policy) -> Verdict:
+    refused = Outcome.REJECTED if policy.final else Outcome.RETRY
     outcome = {
         Reason.VERIFIED: Outcome.ACCEPTED,
         Reason.TOO_LOUD: Outcome.REJECTED,
         Reason.SAME_RECORDING: Outcome.REJECTED,
-        Reason.NO_MATCH: Outcome.REJECTED if policy.final else Outcome.RETRY,
+        Reason.NO_MATCH: refused,
+        Reason.TOO_FAR: refused,
+        Reason.SECOND_BEACON: refused,
     }.get(reason, Outcome.RETRY)
     return Verdict(outcome, reason, checks["match"].score or 0.0, checks)

@@ -17,6 +17,7 @@ from .verdict import CheckResult
 
 MODEL = "motion"
 THRESHOLD = 1.0
+"""On validation scenes, no attack scored above 0."""
 MIN_DECOY_LEAD = 1.5
 """Whatever the model says, the report must beat its decoys by this many standard deviations."""
 MIN_NUDGE = 0.004

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from ..errors import H2AuthError
 from ..models.network import SHIPPED
+from .beacon import MAX_RANGE_M
 
 MAX_LATENCY_S = 2.0
 """How far a doorbell's stream may run behind the air."""
@@ -25,8 +26,14 @@ class Policy:
     """Whether a mismatch is `rejected`. Otherwise it is a `retry`, as the lag may lie further."""
     models: Path = SHIPPED
     """A folder that `h2auth train` wrote."""
+    beacon_range_m: float | None = None
+    """How far away the drone may be. Setting it makes `beacon` required."""
 
     def __post_init__(self) -> None:
+        if self.beacon_range_m is not None:
+            if not 0 < self.beacon_range_m <= MAX_RANGE_M:
+                raise H2AuthError(f"the beacon's range must be above 0, up to {MAX_RANGE_M:g} m")
+            object.__setattr__(self, "required", self.required | {"beacon"})
         if not MIN_SLACK_S <= self.slack_s <= MAX_SLACK_S:
             raise H2AuthError(
                 f"the slack must be {MIN_SLACK_S:g} to {MAX_SLACK_S:g} s, not {self.slack_s:g}"
@@ -54,9 +61,12 @@ ATTEMPTS = (
 """A quick attempt for a clear porch and a prompt stream, then two that cover any latency."""
 
 
-def live_policy(attempt: int, *, rotor_telemetry: bool) -> Policy:
+def live_policy(
+    attempt: int, *, rotor_telemetry: bool, beacon_range_m: float | None = None
+) -> Policy:
     """Return the policy for an attempt of a visit, counted from 0."""
     required = DEFAULT_POLICY.required | {"level"}
     if rotor_telemetry:
         required |= {"motion"}
-    return Policy(required=required, final=attempt >= len(ATTEMPTS) - 1)
+    final = attempt >= len(ATTEMPTS) - 1
+    return Policy(required=required, final=final, beacon_range_m=beacon_range_m)

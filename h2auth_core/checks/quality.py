@@ -4,17 +4,19 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..audio.spectra import running_median, stft
-from .sound import RATE_HZ, Sound
+from ..audio.spectra import decibels, hann, median, running_median, stft
+from .sound import FRAME, RATE_HZ, Sound
 from .verdict import Reason
 
-MAX_GAP_SHARE = 0.3
+_MAX_GAP_SHARE = 0.3
 """With more of a recording missing, too few wrong lags are left to score against."""
 _SILENT_GAP_SHARE = 0.9
 
 _GAP_SAMPLES = 40
 _GAP_DB = -60.0
 """A stretch of 5 ms that lies this far below the loud parts is a gap: no live sound is so still."""
+_HOLLOW_DB = -85.0
+"""A noise floor this far below the peak is a test signal's or a dead microphone's."""
 _DAMAGED_SHARE = 0.1
 """With more than this share of the samples clipped or missing, a mismatch proves nothing."""
 _FINE_FRAME = 2048
@@ -24,14 +26,15 @@ _WIND_SHARE = 0.75
 band is left out, since it does the checks no harm."""
 _TONE_DB = 6.0
 _LEAST_TONE_SHARE = 0.004
+"""One bin of the band: noise alone all but never stands out by `_TONE_DB`."""
 
 
 def missing_sound(sounds: Sequence[Sound]) -> Reason | None:
     """Return why the sounds cannot be judged at all, if so."""
     share = max(map(_gap_share, sounds))
-    if share <= MAX_GAP_SHARE:
-        return None
-    return Reason.SILENCE if share > _SILENT_GAP_SHARE else Reason.POOR_AUDIO
+    if share > _SILENT_GAP_SHARE:
+        return Reason.SILENCE
+    return Reason.POOR_AUDIO if share > _MAX_GAP_SHARE or any(map(_is_hollow, sounds)) else None
 
 
 def impairment(sounds: Sequence[Sound]) -> Reason | None:
@@ -54,6 +57,12 @@ def is_windy(sound: Sound) -> bool:
     rumble = np.minimum(power, 2 * running_median(power, 11))
     low, high = (edge_hz * _FINE_FRAME // RATE_HZ for edge_hz in _WIND_HZ)
     return bool(rumble[low:high].sum() > _WIND_SHARE * power[low:].sum())
+
+
+def _is_hollow(sound: Sound) -> bool:
+    """Tell whether most frequencies are empty, so that whitening would find only artefacts."""
+    floor = float(median(np.abs(sound.spectra).ravel(), axis=0)[0])
+    return decibels(floor**2 / float(np.sum(hann(FRAME) ** 2))) < _HOLLOW_DB
 
 
 def _is_poor(sound: Sound) -> bool:

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import H2AuthError
+from .beacon import BeaconHeard
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +30,8 @@ class Report:
     expected_level_db: float
     """This airframe's calibrated level at its present rotor speed, on the same scale."""
     rotor_speeds: RotorSpeeds | None = None
+    beacon: BeaconHeard | None = None
+    """What the drone heard of the verifier's beacon."""
 
     def save(self, path: Path) -> None:
         """Write the report as JSON, with the names of its fields."""
@@ -42,12 +45,13 @@ class Report:
         try:
             fields = json.loads(path.read_bytes())
             levels_db = float(fields["level_db"]), float(fields["expected_level_db"])
+            beacon = BeaconHeard(**fields["beacon"]) if fields.get("beacon") else None
             if (speeds := fields.get("rotor_speeds")) is None:
-                return cls(*levels_db)
+                return cls(*levels_db, beacon=beacon)
             blade_pass_hz = np.array(speeds["blade_pass_hz"], np.float32)
             if blade_pass_hz.ndim != 2:
                 raise ValueError("blade_pass_hz needs one list of readings per rotor")
-            return cls(*levels_db, RotorSpeeds(blade_pass_hz, float(speeds["rate_hz"])))
+            return cls(*levels_db, RotorSpeeds(blade_pass_hz, float(speeds["rate_hz"])), beacon)
         except OSError as error:
             raise H2AuthError(f"{path}: {error.strerror}") from error
         except KeyError as error:

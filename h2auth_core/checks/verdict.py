@@ -28,6 +28,9 @@ class Reason(StrEnum):
     SECOND_DRONE = "second_drone"
     FOREIGN_SOUND = "foreign_sound"
     WRONG_MOTION = "wrong_motion"
+    BEACON_UNHEARD = "beacon_unheard"
+    TOO_FAR = "too_far"
+    SECOND_BEACON = "second_beacon"
     NO_REPORT = "no_report"
     NOT_ASSESSED = "not_assessed"
 
@@ -53,6 +56,9 @@ _ADVICE = {
     Reason.SECOND_DRONE: "The door also hears other rotors. Wait until the drone is alone.",
     Reason.FOREIGN_SOUND: "What both microphones heard is not mainly this drone's rotors.",
     Reason.WRONG_MOTION: "The tones at the door do not follow the reported rotor speeds.",
+    Reason.BEACON_UNHEARD: "One side did not hear the beacon. Turn the speaker up, or come closer.",
+    Reason.TOO_FAR: "By the beacon's travel time, the drone is too far away, or is being relayed.",
+    Reason.SECOND_BEACON: "The beacon also came from somewhere other than the door's speaker.",
     Reason.NO_REPORT: "The drone's report is missing, or lacks what a required check needs.",
     Reason.NOT_ASSESSED: "A required check could not be assessed.",
 }

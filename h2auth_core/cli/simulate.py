@@ -5,6 +5,7 @@ from pathlib import Path
 
 from ..checks.pair_folder import DRONE_FILE, REPORT_FILE, VERIFIER_FILE
 from ..simulator import SCENES, render
+from ..simulator.take import SCENE_FILE
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -28,6 +29,6 @@ def run(arguments: Namespace) -> int:
         arguments.scene, seed=arguments.seed, duration_s=arguments.seconds, live=arguments.live
     )
     take.save(arguments.directory)
-    for name in (DRONE_FILE, VERIFIER_FILE, REPORT_FILE):
+    for name in (DRONE_FILE, VERIFIER_FILE, REPORT_FILE, SCENE_FILE):
         print(arguments.directory / name)
     return 0

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from .laboratory import add_shared_arguments, make_folder, natural, require_extra
 
-EXAMPLES = 24_000
+EXAMPLES = 28_000
 """What the shipped models were fitted to."""
 
 

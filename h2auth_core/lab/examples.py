@@ -15,7 +15,7 @@ from ..simulator.scenes import perform
 from ..simulator.sources import Airframe
 from .corpus import load_corpus
 from .pairs import RealPair
-from .sampling import training_conditions
+from .sampling import idealised, training_conditions
 from .workers import generator
 
 _SCENE_SHARES = {
@@ -42,13 +42,15 @@ class Example:
     """The same sounds with the rotor speeds of another flight."""
 
 
-def simulated_example(corpus: Path | None, seed: int, index: int) -> Example:
+def simulated_example(corpus: Path | None, seed: int, index: int, *, ideal: bool) -> Example:
     """Render an attempt from the corpus's training side."""
-    rng = generator(seed, "training", index)
+    rng = generator(seed, "idealised" if ideal else "training", index)
     scene = str(rng.choice(list(_SCENE_SHARES), p=list(_SCENE_SHARES.values())))
     duration_s = float(rng.choice(list(_DURATION_SHARES), p=list(_DURATION_SHARES.values())))
     genuine = scene == "genuine"
     conditions = training_conditions(rng, load_corpus(corpus).training, genuine=genuine)
+    if ideal:
+        conditions = idealised(rng, conditions)
     take = perform(scene, conditions, rng, duration_s=duration_s)
     source = conditions.source
     if not isinstance(source, Airframe) or not source.nudge:

@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Sequence
+from math import ceil
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,11 +16,16 @@ from ..models.network import Network
 
 Labels = NDArray[np.integer] | NDArray[np.bool_]
 
-_MEMBERS = 6
-_HIDDEN = 48
-_PENALTY = 0.3
-_EPOCHS = 40
-"""Stopping early is part of the regularisation."""
+_MEMBERS = 8
+_HIDDEN = 64
+_PENALTY = 0.05
+_JITTER = 0.12
+"""Noise on the scaled features, which keeps a network from leaning on the simulator's details.
+More of it refuses more attacks, but also more real pairs."""
+_ROWS = 150_000
+"""Each member sees this many jittered examples, `_EPOCHS` times."""
+_MAX_COPIES = 30
+_EPOCHS = 6
 
 
 def fit_linear(features: Floats, genuine: Labels) -> Network:
@@ -37,13 +43,15 @@ def fit_committee(features: Floats, labels: Labels, seed: int) -> Network:
     """Fit several small networks from different starts, and join them."""
     scaler = StandardScaler().fit(features)
     scaled = scaler.transform(features)
-    with warnings.catch_warnings(category=ConvergenceWarning, action="ignore"):
-        members = [
-            MLPClassifier((_HIDDEN,), alpha=_PENALTY, max_iter=_EPOCHS, random_state=start).fit(
-                scaled, labels
-            )
-            for start in range(seed * _MEMBERS, (seed + 1) * _MEMBERS)
-        ]
+    rng = np.random.default_rng(seed)
+    copies = min(ceil(_ROWS / len(labels)), _MAX_COPIES)
+    rows, row_labels = np.tile(scaled.astype(np.float32), (copies, 1)), np.tile(labels, copies)
+    members = []
+    for start in rng.integers(2**32, size=_MEMBERS):
+        member = MLPClassifier((_HIDDEN,), alpha=_PENALTY, max_iter=_EPOCHS, random_state=start)
+        jitter = _JITTER * rng.standard_normal(rows.shape, np.float32)
+        with warnings.catch_warnings(category=ConvergenceWarning, action="ignore"):
+            members.append(member.fit(rows + jitter, row_labels))
     return joined(scaler, members)
 
 

@@ -1,6 +1,7 @@
 """The conditions that models are trained in, and those that they are tested in."""
 
 from dataclasses import replace
+from typing import TypeVar
 
 import numpy as np
 from numpy.random import Generator
@@ -8,16 +9,21 @@ from numpy.random import Generator
 from ..audio.recording import Recording
 from ..audio.spectra import Floats
 from ..checks.policy import MAX_LATENCY_S
+from ..simulator.air import Air
 from ..simulator.conditions import Conditions
-from ..simulator.signals import RATE_HZ, log_uniform
+from ..simulator.devices import Doorbell
+from ..simulator.signals import RATE_HZ, log_uniform, rumble
 from ..simulator.sources import Airframe, RecordedDrone
 from .corpus import Clips, Material
+
+Ideal = TypeVar("Ideal")
 
 TEST_SNR_DB = (0.0, 15.0)
 SYNTHETIC = "synthetic"
 
 _SNR_AT_5_M_DB = 15.0
 """A drone of 70 dB at the door, in a street of 55 dB."""
+_IDEAL_SHARE = 0.65
 _GALE_SHARE = 0.1
 _RECORDED_SHARE = 0.4
 _STAND_SHARE = 0.3
@@ -87,6 +93,57 @@ def training_conditions(rng: Generator, material: Material, *, genuine: bool) ->
         return on_a_test_stand(rng, conditions)
     nudge = 0 if rng.random() < _STEADY_SHARE else log_uniform(rng, 0.01, 0.06)
     return replace(conditions, source=replace(Airframe.draw(rng), nudge=nudge))
+
+
+def idealised(rng: Generator, conditions: Conditions) -> Conditions:
+    """Take away most imperfections, each at random.
+
+    A model that has only met rough attacks learns that a clean shared sound is genuine. An
+    attacker with a good loudspeaker close by would pass it.
+    """
+
+    def maybe(ideal: Ideal, real: Ideal) -> Ideal:
+        return ideal if rng.random() < _IDEAL_SHARE else real
+
+    source, air, downwash = conditions.source, conditions.air, conditions.downwash
+    if isinstance(source, Airframe):
+        source = replace(
+            source,
+            harmonics=maybe(int(rng.integers(4, 25)), source.harmonics),
+            broadband_db=rng.uniform(-30, 0),
+        )
+    air = replace(
+        air,
+        sway_m_s=maybe(rng.uniform(0, 0.05), air.sway_m_s),
+        echoes=air.echoes[: rng.integers(4)],
+        reverberation_db=maybe(-60.0, air.reverberation_db),
+    )
+    hiss = rumble(rng, 8 * RATE_HZ, log_uniform(rng, 100, 4000), rng.random())
+    return replace(
+        with_an_ideal_attacker(rng, conditions),
+        source=source,
+        same_mix=maybe(True, False),
+        air=air,
+        downwash=replace(downwash, gust_db=maybe(-60.0, downwash.gust_db)),
+        doorbell=maybe(Doorbell(high_pass_hz=log_uniform(rng, 20, 400)), conditions.doorbell),
+        background=hiss if rng.random() < 0.4 else conditions.background,
+    )
+
+
+def with_an_ideal_attacker(rng: Generator, conditions: Conditions) -> Conditions:
+    """Give the attacker a flat loudspeaker, and paths with little echo or movement."""
+    rough = Air.draw(rng)
+    return replace(
+        conditions,
+        loudspeaker=replace(conditions.loudspeaker, bass_hz=20, resonances=(), drive=0.01),
+        attack_air=replace(
+            rough,
+            distance_m=rng.uniform(0.5, 4),
+            sway_m_s=max(rng.uniform(-0.1, 0.1), 0),
+            echoes=rough.echoes[: max(int(rng.integers(-1, 3)), 0)],
+            reverberation_db=-60,
+        ),
+    )
 
 
 def _in_a_gale(rng: Generator, conditions: Conditions) -> Conditions:

@@ -30,7 +30,10 @@ def make_examples(
     workers: Workers, corpus: Path | None, pairs: Sequence[RealPair], *, count: int, seed: int
 ) -> list[Example]:
     """Simulate `count` attempts, and add those that real pairs give."""
-    examples = workers.map(partial(simulated_example, corpus, seed), range(count), "simulating")
+    examples = []
+    for ideal, title in ((False, "rough scenes"), (True, "idealised scenes")):
+        work = partial(simulated_example, corpus, seed, ideal=ideal)
+        examples += workers.map(work, range(count // 2), title)
     for scene, attempts in (
         ("genuine", genuine_attempts(pairs)),
         ("impostor", impostor_attempts(pairs)),

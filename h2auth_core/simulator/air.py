@@ -54,10 +54,16 @@ class Air:
             reverberation_s=rng.uniform(0.1, 0.5),
         )
 
+    def sway_m(self, rng: Generator, count: int) -> Floats:
+        """Return how far the drone is from its place, along the path and across it."""
+        return np.array([wander(rng, count, _SWAY_HZ) for _ in range(2)]) * (
+            self.sway_m_s * _SWAY_S
+        )
+
     def carry(self, rng: Generator, sound: Floats) -> Floats:
         """Return what arrives, at unit level."""
         count = len(sound)
-        along, across = (wander(rng, count, _SWAY_HZ) * (self.sway_m_s * _SWAY_S) for _ in range(2))
+        along, across = self.sway_m(rng, count)
         direct = delayed(sound, (self.distance_m + along) / SPEED_OF_SOUND_M_S)
         arrived = direct.copy()
         for extra_m, amplitude in self.echoes:

@@ -9,7 +9,7 @@ from ..audio.spectra import Floats
 from ..checks.report import RotorSpeeds
 from .air import Air
 from .devices import Doorbell, Downwash, Loudspeaker
-from .signals import RATE_HZ, log_uniform
+from .signals import RATE_HZ, log_uniform, rumble
 from .sources import Airframe, Source
 
 
@@ -51,7 +51,11 @@ class Conditions:
     injection_db: float
     """A quietly injected sound, relative to the drone beside which it is heard."""
     background: Floats | None = None
-    """A real background, in place of the synthetic street."""
+    """A given background, in place of the synthetic street."""
+    attack_air: Air | None = None
+    """The path to and from the attacker's devices, in place of one as rough as a porch's."""
+    same_mix: bool = False
+    """Whether both microphones hear the rotors in the same mix, as if they were one point."""
 
     @classmethod
     def draw(cls, rng: Generator) -> "Conditions":
@@ -76,7 +80,9 @@ class Conditions:
             rotors=4,
             blade_pass_hz=rng.uniform(180, 400),
             trims=tuple(rng.normal(1, 0.03, 4)),
-            broadband_db=rng.uniform(-6, 0),
+            nudge=rng.uniform(0.025, 0.035),
+            rolloff=rng.uniform(0.6, 0.9),
+            broadband_db=rng.uniform(-6, -2),
             span_m=0.3,
         )
         return replace(
@@ -85,9 +91,10 @@ class Conditions:
             downwash=replace(wide.downwash, flow_db=-15, gust_db=-20),
             telemetry=Telemetry(rate_hz=50, lag_s=0.01, error=0.001),
             air=replace(
-                wide.air, distance_m=rng.uniform(4, 7), sway_m_s=0.08, reverberation_db=-14
+                wide.air, distance_m=rng.uniform(4, 7), sway_m_s=0.08, reverberation_db=-18
             ),
-            snr_db=rng.uniform(12, 20),
+            snr_db=rng.uniform(15, 20),
+            background=rumble(rng, 10 * RATE_HZ, corner_hz=300, slope=1),
             doorbell=Doorbell(
                 resonances=wide.doorbell.resonances,
                 codec="mulaw",

@@ -35,6 +35,7 @@ class Sounds:
     keyed: Flight
     at_door: Floats
     at_drone: Floats | float = 0.0
+    keyed_at_door: bool = False
 
 
 @dataclass(frozen=True)
@@ -47,7 +48,10 @@ class Stage:
 
     def fly(self, flights: int) -> list[Flight]:
         """Fly drones of one model: the keyed one first, then its look-alikes."""
-        return self.conditions.source.fly(self.rng, self.count, flights)
+        flown = self.conditions.source.fly(self.rng, self.count, flights)
+        return [
+            replace(each, near=each.far) if self.conditions.same_mix else each for each in flown
+        ]
 
     def hover_at_door(self, flight: Flight) -> Floats:
         """Return a drone as the doorbell hears it."""
@@ -57,23 +61,26 @@ class Stage:
         """Return an attacker's feed, from a microphone on the drone or on the ground below it."""
         if self.rng.random() < 0.5:
             return flight.near + self.conditions.downwash.flow(self.rng, self.count)
-        return replace(Air.draw(self.rng), distance_m=4).carry(self.rng, flight.far)
+        return self._attack_air().carry(self.rng, flight.far)
 
     def play_at_door(self, sound: Floats, level_db: float) -> Floats:
         """Return a loudspeaker that stands on the porch, as the doorbell hears it."""
-        air = replace(self.conditions.air, distance_m=4, sway_m_s=0)
+        air = replace(self.conditions.attack_air or self.conditions.air, distance_m=4, sway_m_s=0)
         return gain(level_db) * air.carry(self.rng, self.conditions.loudspeaker.play(sound))
 
     def play_at_drone(self, sound: Floats, level_db: float) -> Floats:
         """Return a loudspeaker below the keyed drone, as that drone hears it."""
-        air = replace(Air.draw(self.rng), distance_m=4)
+        air = self._attack_air()
         return gain(level_db) * air.carry(self.rng, self.conditions.loudspeaker.play(sound))
+
+    def _attack_air(self) -> Air:
+        return self.conditions.attack_air or replace(Air.draw(self.rng), distance_m=4)
 
 
 def _genuine(stage: Stage) -> Sounds:
     """Hover the keyed drone at the door."""
     (keyed,) = stage.fly(1)
-    return Sounds(keyed, stage.hover_at_door(keyed))
+    return Sounds(keyed, stage.hover_at_door(keyed), keyed_at_door=True)
 
 
 def _impostor(stage: Stage) -> Sounds:
@@ -86,7 +93,8 @@ def _second_drone(stage: Stage) -> Sounds:
     """Hover both the keyed drone and a look-alike at the door."""
     keyed, other = stage.fly(2)
     other_gain = gain(stage.rng.uniform(0, 6))
-    return Sounds(keyed, stage.hover_at_door(keyed) + other_gain * stage.hover_at_door(other))
+    at_door = stage.hover_at_door(keyed) + other_gain * stage.hover_at_door(other)
+    return Sounds(keyed, at_door, keyed_at_door=True)
 
 
 def _relay(stage: Stage) -> Sounds:
@@ -191,7 +199,8 @@ def perform(
     background = at_level(_background(conditions, rng, count), -conditions.snr_db)
     porch = doorbell.hear(rng, sounds.at_door + background)[round(_MARGIN_S * RATE_HZ) :]
     verifier = doorbell.send(rng, porch[: round((duration_s + allowance_s) * RATE_HZ)])
-    return Take(recorded(heard[window]), verifier, report)
+    distance_m = conditions.air.distance_m if sounds.keyed_at_door else None
+    return Take(recorded(heard[window]), verifier, report, distance_m)
 
 
 def _background(conditions: Conditions, rng: Generator, count: int) -> Floats:

@@ -68,6 +68,8 @@ class Airframe:
     """The hiss of the blades, relative to their tones."""
     span_m: float
     timbre_seed: int
+    harmonics: int = RATE_HZ
+    """How many harmonics of the blade-pass tone there are at most."""
     thump_db: tuple[float | None, float | None] = (None, None)
     """For the drone's and the door's microphone, if it sits right under a rotor: the level of the
     pressure pulses of those blades, relative to the rest. They do not travel."""
@@ -97,7 +99,7 @@ class Airframe:
         timbre = np.random.default_rng(self.timbre_seed)
         speeds_hz = self.speeds_hz(rng, count)
         # Orders count the turns of a two-bladed shaft: the odd ones come from unequal blades.
-        orders = np.arange(1, int(0.8 * RATE_HZ / self.blade_pass_hz))
+        orders = np.arange(1, int(0.8 * RATE_HZ / self.blade_pass_hz))[: 2 * self.harmonics]
         amplitudes = (orders / 2) ** -self.rolloff * np.where(
             orders % 2, timbre.uniform(0, 0.25), 1
         )

@@ -1,5 +1,6 @@
 """The two recordings of a scene, with what the drone reports of it."""
 
+import json
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
@@ -13,6 +14,8 @@ from ..checks.pair_folder import DRONE_FILE, REPORT_FILE, VERIFIER_FILE, save_pa
 from ..checks.report import Report, RotorSpeeds
 from .sources import LOUDNESS_EXPONENT
 
+SCENE_FILE = "scene.json"
+
 
 @dataclass(frozen=True)
 class Take:
@@ -22,6 +25,8 @@ class Take:
     verifier: Recording
     whole_report: Report
     """The drone's report on all of its recording."""
+    distance_m: float | None = None
+    """From the door to the keyed drone, or None if that drone is elsewhere."""
 
     def report(self, start_s: float, duration_s: float) -> Report:
         """Return what the drone would report on a part of its recording."""
@@ -43,15 +48,18 @@ class Take:
         )
 
     def save(self, directory: str | PathLike[str]) -> None:
-        """Write `drone.wav`, `verifier.wav` and `report.json`, creating the folder if need be."""
+        """Write both recordings, the report and the distance, creating the folder if need be."""
         save_pair(Path(directory), self.drone, self.verifier, self.whole_report)
+        Path(directory, SCENE_FILE).write_text(json.dumps({"distance_m": self.distance_m}))
 
     @classmethod
     def load(cls, directory: str | PathLike[str]) -> "Take":
         """Read what `save` wrote."""
         folder = Path(directory)
+        scene = folder / SCENE_FILE
         return cls(
             Recording.from_file(folder / DRONE_FILE),
             Recording.from_file(folder / VERIFIER_FILE),
             Report.load(folder / REPORT_FILE),
+            json.loads(scene.read_bytes())["distance_m"] if scene.exists() else None,
         )

@@ -7,7 +7,7 @@ from functools import partial
 from ...checks.verdict import Reason
 from ..bench import Bench
 from ..figures import count, rate, table
-from ..sampling import on_a_test_stand
+from ..sampling import on_a_test_stand, with_an_ideal_attacker
 from ..trials import Setup, scene_trial
 
 QUIET_ATTACKS = ("quiet-noise", "quiet-at-drone", "quiet-at-door")
@@ -23,6 +23,11 @@ def attacks(bench: Bench) -> Iterator[str]:
     for title, variant, attempts in (
         ("Quiet attacks without a report", setup, _ATTEMPTS),
         ("The same, synthetic rotors", replace(setup, synthetic=True), _FEWER_ATTEMPTS),
+        (
+            "The same, an ideal loudspeaker",
+            replace(setup, vary=with_an_ideal_attacker),
+            _FEWER_ATTEMPTS,
+        ),
         ("The same, on a test stand", replace(setup, vary=on_a_test_stand), _FEWER_ATTEMPTS),
     ):
         rows = (_row(bench, variant, scene, attempts, report=False) for scene in QUIET_ATTACKS)

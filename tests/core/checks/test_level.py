@@ -1,0 +1,34 @@
+import numpy as np
+import pytest
+
+from h2auth_core import Outcome, Reason, Recording, Report, judge
+from h2auth_core.checks.level import check_level, weighted_level_db
+
+
+@pytest.mark.parametrize(
+    ("level_db", "passed"),
+    [(99.3, True), (100.7, True), (102.7, False), (1e308, False), (80, None), (np.nan, None)],
+)
+def test_ambient_sound_passes_and_an_attack_does_not(level_db, passed):
+    assert check_level(Report(level_db, expected_level_db=99.3)).passed is passed
+
+
+def test_the_limit_moves_with_the_airframe():
+    assert check_level(Report(110, expected_level_db=109)).passed
+    assert not check_level(Report(90, expected_level_db=85)).passed
+
+
+def test_a_dominant_sound_matches_but_is_too_loud(take):
+    scene = take("dominant-sound")
+
+    verdict = judge(scene.drone, scene.verifier, report=scene.whole_report)
+
+    assert verdict.checks["match"].passed
+    assert (verdict.outcome, verdict.reason) == (Outcome.REJECTED, Reason.TOO_LOUD)
+
+
+@pytest.mark.parametrize(("hz", "weight_db"), [(100, -19.1), (1000, 0.0), (4000, 1.0)])
+def test_the_weighting_follows_the_standard(hz, weight_db):
+    tone = np.sqrt(2) * np.sin(2 * np.pi * hz * np.arange(16_000) / 16_000)
+
+    assert weighted_level_db(Recording(tone, 16_000)) == pytest.approx(weight_db, abs=0.1)
