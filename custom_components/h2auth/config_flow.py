@@ -6,10 +6,18 @@ from typing import Any, override
 import probatio
 from homeassistant.components import mqtt
 from homeassistant.config_entries import SOURCE_USER, ConfigEntry, ConfigFlowResult
-from homeassistant.const import CONF_NAME, CONF_PASSWORD, CONF_URL, CONF_USERNAME, Platform
+from homeassistant.const import (
+    CONF_NAME,
+    CONF_PASSWORD,
+    CONF_URL,
+    CONF_USERNAME,
+    CONF_VERIFY_SSL,
+    Platform,
+)
 from homeassistant.core import callback
 from homeassistant.helpers import entity_registry as er
 from homeassistant.helpers.selector import (
+    BooleanSelector,
     EntitySelector,
     EntitySelectorConfig,
     TextSelector,
@@ -43,12 +51,15 @@ _FORMS = {
     ),
     "stream": probatio.Schema(
         {probatio.Required(CONF_URL): TextSelector(TextSelectorConfig(type=TextSelectorType.URL))}
-    ).extend(_LOGIN.schema),
+    )
+    .extend(_LOGIN.schema)
+    .extend({probatio.Optional(CONF_VERIFY_SSL, default=True): BooleanSelector()}),
     "sound_card": probatio.Schema(
         {probatio.Required(CONF_SOUND_CARD, default="default"): TextSelector()}
     ),
     "reauth_confirm": _LOGIN,
 }
+_ADDRESSES = (CONF_CAMERA, CONF_URL, CONF_SOUND_CARD)
 _NAME = probatio.Schema({probatio.Required(CONF_NAME, default="Front door"): TextSelector()})
 _EXAMPLES = {
     "rtsp": "rtsp://doorbell.local:554/stream",
@@ -94,7 +105,8 @@ class DoorConfigFlow(DockFlow, domain=DOMAIN):
         """Take the new login."""
         if user_input is None:
             return self._form("reauth_confirm")
-        settings = {CONF_URL: self._get_reauth_entry().data[CONF_URL], **user_input}
+        known = self._get_reauth_entry().data
+        settings = {key: known[key] for key in known.keys() - _LOGIN.schema.keys()} | user_input
         return await self._async_listen("reauth_confirm", user_input, settings)
 
     async def async_step_camera(self, user_input: dict[str, Any] | None = None) -> ConfigFlowResult:
@@ -137,7 +149,7 @@ class DoorConfigFlow(DockFlow, domain=DOMAIN):
     async def _async_listen(
         self, step_id: str, user_input: dict[str, Any], settings: dict[str, Any]
     ) -> ConfigFlowResult:
-        address = {key: value for key, value in settings.items() if key not in _LOGIN.schema}
+        address = {key: value for key, value in settings.items() if key in _ADDRESSES}
         for other in self._async_current_entries():
             if other is not self._entry and address.items() <= other.data.items():
                 return self.async_abort(reason="already_configured")

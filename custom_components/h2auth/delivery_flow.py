@@ -130,6 +130,8 @@ class DeliveryFlow(OptionsFlow):
             )
         except H2AuthError as error:
             return self._form("paste_ticket", _PASTE, user_input, error)
+        if delivery.ticket.rehearsal:
+            return self.async_abort(reason="rehearsal_pasted")
         if broker := delivery.ticket.broker:
             return self.async_abort(
                 reason="carrier_added", description_placeholders={"broker": str(broker)}

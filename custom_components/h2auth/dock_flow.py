@@ -11,7 +11,7 @@ from homeassistant.helpers.service_info.mqtt import MqttServiceInfo
 from homeassistant.util.json import json_loads_object
 
 from .const import CONF_DOCK_KEYS, NEXT_STEPS
-from .h2auth_core.errors import DockError, TicketError
+from .h2auth_core.errors import DockError, TicketError, TransportError
 from .h2auth_core.visit.dock_client import pair_dock
 from .transport import MqttTransport
 
@@ -54,7 +54,7 @@ class DockFlow(ConfigFlow):
                 )
             except TicketError:
                 errors[CONF_CODE] = "invalid_code"
-            except DockError:
+            except DockError, TransportError:
                 errors["base"] = "dock_silent"
             else:
                 data = {CONF_DOCK_KEYS: keys.to_text()}

@@ -7,7 +7,8 @@ from typing import Any
 
 import aiohttp
 from homeassistant.components import camera
-from homeassistant.const import CONF_PASSWORD, CONF_URL, CONF_USERNAME
+from homeassistant.components.camera.helper import get_camera_from_entity_id
+from homeassistant.const import CONF_PASSWORD, CONF_URL, CONF_USERNAME, CONF_VERIFY_SSL
 from homeassistant.core import HomeAssistant
 from homeassistant.helpers import entity_registry as er
 from homeassistant.helpers.aiohttp_client import async_get_clientsession
@@ -38,7 +39,7 @@ def create_ear(
         if after:
             await after()
         if CONF_CAMERA in settings:
-            return Source.stream(await _async_camera_url(hass, settings[CONF_CAMERA]))
+            return await _async_camera_source(hass, settings[CONF_CAMERA])
         if CONF_SOUND_CARD in settings:
             return Source.alsa(settings[CONF_SOUND_CARD])
         return _stream(settings)
@@ -64,16 +65,20 @@ def _stream(settings: Mapping[str, Any]) -> Source:
         username=settings.get(CONF_USERNAME, ""),
         password=settings.get(CONF_PASSWORD, ""),
         rate_hz=settings.get(CONF_SAMPLE_RATE, ESPHOME_RATE_HZ),
+        verify_tls=settings.get(CONF_VERIFY_SSL, True),
     )
 
 
-async def _async_camera_url(hass: HomeAssistant, entity: str) -> str:
-    cause = "the camera offers no stream"
+async def _async_camera_source(hass: HomeAssistant, entity: str) -> Source:
+    url, cause = None, "the camera offers no stream"
     try:
         entity_id = er.async_validate_entity_id(er.async_get(hass), entity)
-        if url := await camera.async_get_stream_source(hass, entity_id):
-            return url
+        options = get_camera_from_entity_id(hass, entity_id).stream_options
+        url = await camera.async_get_stream_source(hass, entity_id)
     except Exception as error:  # noqa: BLE001
         # Another integration's error may be of any class, and may quote the stream's password.
         cause = f"the camera is off or missing, or failed with {type(error).__name__}"
-    raise MicrophoneError(MicrophoneFault.NO_SOURCE, cause)
+    if not url:
+        raise MicrophoneError(MicrophoneFault.NO_SOURCE, cause)
+    # As for Home Assistant's own streams: most cameras sign their own certificates.
+    return Source.stream(url, verify_tls=bool(options.get(CONF_VERIFY_SSL)))

@@ -27,7 +27,13 @@ class Source:
 
     @classmethod
     def stream(
-        cls, url: str, *, username: str = "", password: str = "", rate_hz: int = ESPHOME_RATE_HZ
+        cls,
+        url: str,
+        *,
+        username: str = "",
+        password: str = "",
+        rate_hz: int = ESPHOME_RATE_HZ,
+        verify_tls: bool = True,
     ) -> "Source":
         """Name a network stream. A login is given as typed. `rate_hz` is for ESPHome alone."""
         try:
@@ -42,11 +48,12 @@ class Source:
         if username or password:
             login = f"{quote(username, safe='')}:{quote(password, safe='')}"
             parts = parts._replace(netloc=f"{login}@{parts.netloc.rpartition('@')[2]}")
+        options = {"tls_verify": str(int(verify_tls))}
         if parts.path.endswith(_DOORBIRD_PATH):
-            return cls(parts.geturl(), "mulaw", {"sample_rate": "8000"})
+            return cls(parts.geturl(), "mulaw", options | {"sample_rate": "8000"})
         if _ESPHOME_PATH in parts.path:
-            return cls(parts.geturl(), "s16le", {"sample_rate": str(rate_hz)})
-        return cls(parts.geturl())
+            return cls(parts.geturl(), "s16le", options | {"sample_rate": str(rate_hz)})
+        return cls(parts.geturl(), None, options)
 
     @classmethod
     def alsa(cls, device: str) -> "Source":

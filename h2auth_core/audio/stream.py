@@ -1,5 +1,6 @@
 """Decodes the audio of a live source, chunk by chunk. All of it blocks."""
 
+import ssl
 from collections.abc import Generator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -39,10 +40,12 @@ def read_stream(source: Source) -> Generator[Chunk]:
     """Yield a stream's audio for as long as it lasts, then raise `MicrophoneError`."""
     fault = MicrophoneFault.CANNOT_CONNECT
     cause = "the stream ended"
+    options = {**_OPTIONS, **source.options}
+    # PyAV's wheels bring their own TLS library, which is to trust the same CAs as Python.
+    if ca_file := ssl.get_default_verify_paths().cafile:
+        options["ca_file"] = ca_file
     try:
-        with av.open(
-            source.address, "r", source.format, {**_OPTIONS, **source.options}, timeout=_TIMEOUT_S
-        ) as container:
+        with av.open(source.address, "r", source.format, options, timeout=_TIMEOUT_S) as container:
             if not container.streams.audio:
                 raise MicrophoneError(MicrophoneFault.NO_AUDIO, "the stream has no audio track")
             fault = MicrophoneFault.STALLED

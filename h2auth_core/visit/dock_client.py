@@ -5,7 +5,7 @@ from collections.abc import Awaitable
 from contextlib import AsyncExitStack
 
 from ..audio.recording import Recording
-from ..errors import DockError, MicrophoneError, MicrophoneFault
+from ..errors import DockError, MicrophoneError, MicrophoneFault, TransportError
 from ..protocol import dock as d
 from ..protocol.endings import VisitReason
 from ..protocol.sound import from_pcm, pcm_bytes
@@ -66,7 +66,10 @@ class DockEar:
 
     async def open(self) -> None:
         """Return once live samples flow at the dock."""
-        self._link = await self._parts.enter_async_context(self._session)
+        try:
+            self._link = await self._parts.enter_async_context(self._session)
+        except TransportError as error:
+            raise MicrophoneError(MicrophoneFault.CANNOT_CONNECT, str(error)) from error
         state = await self._ask(d.Listen())
         assert isinstance(state, d.DockState)
         self.range_m = state.range_m

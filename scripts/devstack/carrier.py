@@ -29,7 +29,7 @@ class CarrierBroker(Server):
         self.websocket_port = free_port()
         (folder / "certs").mkdir()
         self.ca_file = folder / "certs/fullchain.pem"
-        _write_certificate(self.ca_file, folder / "certs/privkey.pem")
+        write_certificate(self.ca_file, folder / "certs/privkey.pem")
         passwords = folder / "h2auth.passwords"
         passwords.touch(0o600)
         passwords.write_text("".join(f"{user}:{PASSWORD}\n" for user in users))
@@ -111,7 +111,8 @@ class SlowNetwork:
         later(self._delay_s, writer.close)
 
 
-def _write_certificate(certificate_file: Path, key_file: Path) -> None:
+def write_certificate(certificate_file: Path, key_file: Path) -> None:
+    """Write a self-signed certificate for the loopback address."""
     key, now = ec.generate_private_key(ec.SECP256R1()), datetime.now(UTC)
     name = x509.Name([x509.NameAttribute(x509.NameOID.COMMON_NAME, LOOPBACK)])
     address = x509.IPAddress(ipaddress.ip_address(LOOPBACK))

@@ -1,4 +1,5 @@
-from unittest.mock import patch
+from contextlib import contextmanager
+from unittest.mock import AsyncMock, Mock, patch
 
 import pytest
 from homeassistant.exceptions import HomeAssistantError
@@ -8,7 +9,17 @@ from tests.support.http_audio import http_audio
 
 pytestmark = pytest.mark.usefixtures("socket_enabled")
 
-STREAM_SOURCE = "homeassistant.components.camera.async_get_stream_source"
+
+@contextmanager
+def camera_with(**source):
+    camera = Mock(stream_options={}, stream_source=AsyncMock(**source))
+    with (
+        patch(
+            "homeassistant.components.camera.get_camera_from_entity_id", return_value=camera
+        ) as found,
+        patch("custom_components.h2auth.microphone.get_camera_from_entity_id", found),
+    ):
+        yield found
 
 
 async def answer(hass, step, *answers):
@@ -40,7 +51,12 @@ async def test_a_stream_gets_its_password_escaped_once_and_shows_codec_and_level
     # A sine of 0.3 is at -13.5 dBFS, and A-weighting takes 4 dB off 440 Hz.
     assert usable["description_placeholders"].pop("level") in {"-17", "-18"}
     assert usable["description_placeholders"] == {"codec": "G.711 µ-law", "rate": "8"}
-    assert step["data"] == {"url": server.url, "username": "me", "password": password}
+    assert step["data"] == {
+        "url": server.url,
+        "username": "me",
+        "password": password,
+        "verify_ssl": True,
+    }
     assert hass.states.get("sensor.porch_status").state == "idle"
     assert again["reason"] == "already_configured"
 
@@ -53,13 +69,15 @@ async def test_an_esphome_microphone_is_asked_for_its_rate(hass, ready):
     assert (await answer(hass, usable, {"name": "Garage"}))["data"]["sample_rate"] == 48000
 
 
-async def test_a_camera_is_kept_by_its_registry_id(hass, ready, entity_registry):
+async def test_a_camera_may_sign_its_own_certificate_and_is_kept_by_its_registry_id(
+    hass, ready, entity_registry
+):
     camera = entity_registry.async_get_or_create("camera", "test", "1")
-    with http_audio() as server, patch(STREAM_SOURCE, return_value=server.url) as source:
+    with http_audio(tls=True) as server, camera_with(return_value=server.url) as source:
         step = await answer(hass, await submit(hass, "camera", camera=camera.entity_id), {})
 
     assert (step["title"], step["data"]) == ("Front door", {"camera": camera.id})
-    source.assert_awaited_once_with(hass, camera.entity_id)
+    source.assert_called_with(hass, camera.entity_id)
 
 
 @pytest.mark.parametrize(("platform", "error"), [("reolink", "silent_reolink"), ("tapo", "silent")])
@@ -67,7 +85,7 @@ async def test_a_silent_camera_gets_the_fix_for_its_make(
     hass, ready, entity_registry, platform, error
 ):
     camera = entity_registry.async_get_or_create("camera", platform, "1")
-    with http_audio(level=0) as server, patch(STREAM_SOURCE, return_value=server.url):
+    with http_audio(level=0) as server, camera_with(return_value=server.url):
         step = await submit(hass, "camera", camera=camera.entity_id)
 
     assert step["errors"] == {"base": error}
@@ -77,7 +95,7 @@ async def test_a_silent_camera_gets_the_fix_for_its_make(
     "source", [{"return_value": None}, {"side_effect": HomeAssistantError("pw")}]
 )
 async def test_a_camera_without_a_stream_is_named_as_the_cause(hass, ready, source):
-    with patch(STREAM_SOURCE, **source):
+    with camera_with(**source):
         step = await submit(hass, "camera", camera="camera.cloud")
 
     assert step["errors"] == {"base": "no_source"}
@@ -105,7 +123,10 @@ async def test_reconfiguring_changes_the_microphone_and_keeps_the_deliveries(hom
         step = await answer(hass, start, {"next_step_id": "stream"}, {"url": server.url})
     await hass.async_block_till_done()
 
-    assert (step["reason"], home.entry.data) == ("reconfigure_successful", {"url": server.url})
+    assert (step["reason"], home.entry.data) == (
+        "reconfigure_successful",
+        {"url": server.url, "verify_ssl": True},
+    )
     assert list(home.door.deliveries) == [ticket.delivery_id]
 
 
@@ -125,3 +146,12 @@ async def test_a_changed_password_is_asked_for_until_it_works(hass, ready):
     await hass.async_block_till_done()
 
     assert (step["reason"], entry.data["password"]) == ("reauth_successful", "new")
+
+
+async def test_a_streams_certificate_is_verified_unless_the_owner_says_otherwise(hass, ready):
+    with http_audio(tls=True) as server:
+        step = await submit(hass, "stream", url=server.url)
+        assert step["errors"] == {"base": "cannot_connect"}
+        step = await answer(hass, step, {"url": server.url, "verify_ssl": False})
+
+    assert step["step_id"] == "usable"

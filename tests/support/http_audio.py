@@ -1,14 +1,19 @@
 """A microphone behind HTTP, on loopback, with the faults that real ones have."""
 
 import base64
+import ssl
+import tempfile
 import threading
 import time
 from contextlib import contextmanager, suppress
 from fractions import Fraction
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 
 import av
 import numpy as np
+
+from devstack.carrier import write_certificate
 
 RATE_HZ = 8000
 TONE_HZ = 440
@@ -29,8 +34,19 @@ def tone(first, count, rate_hz, level=0.3):
     return level * np.sin(2 * np.pi * TONE_HZ / rate_hz * np.arange(first, first + count))
 
 
+def _self_signed(server):
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    with tempfile.TemporaryDirectory() as folder:
+        write_certificate(certificate := Path(folder, "crt"), key := Path(folder, "key"))
+        context.load_cert_chain(certificate, key)
+        server.certificate = certificate.read_text()
+    return context
+
+
 @contextmanager
-def http_audio(*, login=None, level=0.3, speed=1.0, ends_after_s=60.0, body=None, kind="au"):
+def http_audio(
+    *, login=None, level=0.3, speed=1.0, ends_after_s=60.0, body=None, kind="au", tls=False
+):
     """Serve a tone in real time, or a fixed body. Yields the server, with `url` and `listeners`."""
     path, container, codec, rate_hz = KINDS[kind]
 
@@ -71,7 +87,9 @@ def http_audio(*, login=None, level=0.3, speed=1.0, ends_after_s=60.0, body=None
     stopping = threading.Event()
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         server.daemon_threads = False
-        server.url = f"http://127.0.0.1:{server.server_port}{path}"
+        if tls:
+            server.socket = _self_signed(server).wrap_socket(server.socket, server_side=True)
+        server.url = f"http{'s' * tls}://127.0.0.1:{server.server_port}{path}"
         server.listeners = 0
         thread = threading.Thread(target=server.serve_forever, args=(0.02,))
         thread.start()

@@ -113,3 +113,13 @@ async def test_an_address_cannot_name_a_local_file(tmp_path):
     with pytest.raises(MicrophoneError) as failure:
         await listen(Source(f"file:{tmp_path}/a.wav"))
     assert failure.value.fault == "cannot_connect"
+
+
+async def test_tls_is_verified_against_the_systems_authorities(tmp_path, monkeypatch):
+    with http_audio(tls=True) as server:
+        with pytest.raises(MicrophoneError, match="no stream"):
+            await listen(server.url)
+        (tmp_path / "ca.pem").write_text(server.certificate)
+        monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "ca.pem"))
+
+        assert (await listen(server.url)).duration_s == 0.5
