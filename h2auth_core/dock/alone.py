@@ -47,7 +47,7 @@ class LoneDock:
         self._attempt: Attempt | None = None
         self._heard_at = -TRUSTED_FOR_S
         self._moves: set[asyncio.Task[None]] = set()
-        self._complaints: set[tuple[Path, str]] = set()
+        self._complaints: set[tuple[Path, str | None]] = set()
         lid.listeners.append(self._answer)
 
     async def run(self, tickets: Path) -> None:
@@ -114,21 +114,31 @@ class LoneDock:
 
     async def _add_from(self, folder: Path) -> set[str]:
         """Add the folder's new tickets, and return the expected deliveries that it lacks."""
-        present = set()
-        for path in await asyncio.to_thread(lambda: sorted(folder.glob("[!.]*"))):
+        try:
+            paths = await asyncio.to_thread(lambda: sorted(folder.iterdir()))
+        except OSError as error:
+            self._complain(folder, error.strerror)
+            return set()
+        present, unreadable = set(), set()
+        for path in (path for path in paths if not path.name.startswith(".")):
             try:
                 ticket = await asyncio.to_thread(read_ticket_file, path, Role.HOME)
                 present.add(ticket.delivery_id)
                 if ticket.delivery_id not in self.door.deliveries:
                     await self.door.add_delivery(path.stem, ticket)
             except H2AuthError as error:
-                if (path, str(error)) not in self._complaints:
-                    self._complaints.add((path, str(error)))
-                    _LOGGER.warning("%s: %s", path.name, error)
-        now = self._unix_time()
+                unreadable.add(path.stem)
+                self._complain(path, str(error))
         return {
-            key for key, each in self.door.deliveries.items() if each.is_expected(now)
+            delivery.id
+            for delivery in self.door.deliveries.values()
+            if delivery.is_expected(self._unix_time()) and delivery.name not in unreadable
         } - present
+
+    def _complain(self, path: Path, cause: str | None) -> None:
+        if (path, cause) not in self._complaints:
+            self._complaints.add((path, cause))
+            _LOGGER.warning("%s: %s", path.name, cause)
 
 
 def _line_may_be_down(event: Event) -> bool:

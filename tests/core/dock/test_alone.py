@@ -72,3 +72,15 @@ async def test_a_stuck_lid_gets_no_parcel(tmp_path):
 
     assert [what for what, _ in world.history] == ["lid_opens", "lid_closes"]
     assert reports == [("Tea", "box_did_not_open")]
+
+
+@virtual_time
+async def test_a_file_or_folder_that_cannot_be_read_for_a_while_cancels_nothing(tmp_path):
+    (folder := tmp_path / "tickets").mkdir()
+    async with running(folder) as (world, _):
+        (folder / "Tea.txt").write_text("")
+        await asyncio.sleep(3 * SCAN_S)
+        folder.rename(tmp_path / "unmounted")
+        await asyncio.sleep(3 * SCAN_S)
+
+        assert (await world.visit(world.ticket)).released
