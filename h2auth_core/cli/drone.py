@@ -1,168 +1,162 @@
-"""`h2auth drone`: one visit, as the drone."""
+"""`h2auth drone`: visits as the drone, the check before them, and the calibration."""
 
 import argparse
 import asyncio
 import json
 import logging
 import os
+import signal
 import sys
 import time
+from collections.abc import Mapping, Sequence
 from contextlib import AsyncExitStack
+from dataclasses import asdict
+from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from ..audio.microphone import StreamMicrophone
-from ..audio.source import Source
-from ..drone.listening_body import ListeningBody
+from ..drone.agent import Agent, Dial, Visit
+from ..drone.calibration import Calibration
+from ..drone.hearing import CALIBRATION_PARTS, PART_S, calibrate, microphone_at
+from ..drone.preflight import ask_home, check_drone
 from ..drone.simulated_body import SimulatedBody
-from ..errors import TicketError
-from ..protocol.endings import VisitOutcome
-from ..protocol.machine import State
+from ..errors import TicketError, TransportError
+from ..protocol.broker import Broker
 from ..protocol.roles import Role
-from ..protocol.ticket import MAX_TICKET_CHARS, Ticket
+from ..protocol.ticket import Ticket, read_ticket_file
+from ..protocol.ticket_text import MAX_TICKET_CHARS
 from ..simulator import Take
-from ..visit.drone import DEFAULT_WAIT_S, DroneResult, visit_home
+from ..visit.drone import visit_home
 from ..visit.paho_transport import PahoTransport
+from .drone_options import BROKER_VARIABLE, SIMULATED_HAND_OVER_S, add_arguments, vet
+from .drone_output import say, tell_check, tell_progress, tell_visit
+from .options import read_file
 
-_BROKER_VARIABLE = "H2AUTH_BROKER"
-_REHEARSED = {"match": "Sound match", "liveness": "Loudspeaker check"}
-_PROGRESS = {
-    State.PREPARING: "waiting for the home to listen",
-    State.RECORDING: "recording",
-    State.DRONE_JUDGING: "the home accepts",
-    State.OPENING: "the drone accepts; waiting for the box",
-    State.LEASED: "the box is open; releasing the parcel",
-    State.RELEASED: "clearing the line",
-}
+if TYPE_CHECKING:
+    from ..drone.flight import Flight
 
+__all__ = ["add_arguments", "run"]
 
-def add_arguments(parser: argparse.ArgumentParser) -> None:
-    """Declare the options."""
-    parser.epilog = (
-        "Prints its progress on standard error, and the result as one line of JSON."
-        " Exits with 0 if the parcel was delivered or the rehearsal passed, 1 if not,"
-        " and 2 for unusable input."
-    )
-    parser.add_argument("ticket", type=Path, help="a file that holds the drone's ticket")
-    parser.add_argument(
-        "--broker",
-        metavar="URL",
-        default=os.environ.get(_BROKER_VARIABLE),
-        required=_BROKER_VARIABLE not in os.environ,
-        help=f"mqtt[s]://[user:password@]host[:port]; keep a password in ${_BROKER_VARIABLE}",
-    )
-    body = parser.add_mutually_exclusive_group(required=True)
-    body.add_argument(
-        "--microphone",
-        metavar="SOURCE",
-        help="for a rehearsal ticket: an ALSA device, such as default, or a stream's URL",
-    )
-    body.add_argument(
-        "--simulated",
-        metavar="DIR",
-        type=Path,
-        help="a simulated drone: a folder from `h2auth simulate --live`, heard in real time",
-    )
-    parser.add_argument(
-        "--hover-level",
-        metavar="DBFS",
-        type=float,
-        help="the microphone's level in a hover, as a rehearsal prints it (default: not checked)",
-    )
-    parser.add_argument(
-        "--scene-start",
-        metavar="UNIX_TIME",
-        type=float,
-        help="when the doorbell hears the scene's first sample (default: now)",
-    )
-    parser.add_argument(
-        "--wait",
-        metavar="SECONDS",
-        type=float,
-        default=DEFAULT_WAIT_S,
-        help="how long the home may take to get ready (default: %(default).0f)",
-    )
-    parser.add_argument(
-        "--hand-over",
-        metavar="SECONDS",
-        type=float,
-        default=2.0,
-        help="how long it takes to release the parcel and clear the line (default: %(default).0f)",
-    )
+Stops = Sequence[tuple[Ticket, Dial]]
 
 
 def run(arguments: argparse.Namespace) -> int:
-    """Make the visit and print its result."""
+    """Do the job that the options name."""
     logging.basicConfig(format="h2auth: %(message)s")
-    ticket = _read_ticket(arguments.ticket)
-    result, level_db = asyncio.run(_visit(ticket, arguments))
-    summary: dict[str, object] = {
-        "delivery_id": ticket.delivery_id,
-        "outcome": result.ending.outcome,
-        "reason": result.ending.reason,
-        "decided_by": result.ending.by,
-        "released": result.released,
-        "attempts": result.attempts,
-        "seconds": result.seconds and round(result.seconds, 3),
-    }
-    if ticket.rehearsal:
-        print(f"Messaging: {'works' if result.answered else 'no answer'}", file=sys.stderr)
-        for name, label in _REHEARSED.items():
-            print(f"{label}: {_finding(result.home_margins.get(name))}", file=sys.stderr)
-        if level_db is not None:
-            print(f"Level at the drone: {level_db:.1f} dBFS", file=sys.stderr)
-        margins = {name: round(margin, 2) for name, margin in result.home_margins.items()}
-        summary |= {"messaging": result.answered, "margins": margins}
-    print(json.dumps(summary))
-    return 0 if result.ending.outcome in {VisitOutcome.ACCEPTED, VisitOutcome.REHEARSED} else 1
-
-
-async def _visit(ticket: Ticket, arguments: argparse.Namespace) -> tuple[DroneResult, float | None]:
-    """Return the result, and the level that a real microphone heard."""
-    async with AsyncExitStack() as parts:
-        body: SimulatedBody | ListeningBody
-        if arguments.simulated:
-            body = SimulatedBody(
-                Take.load(arguments.simulated),
-                started_at=arguments.scene_start or time.time(),
-                hand_over_s=arguments.hand_over,
-            )
-        elif ticket.rehearsal:
-            microphone = await _open_microphone(arguments.microphone, parts)
-            body = ListeningBody(microphone, hover_level_db=arguments.hover_level)
-        else:
-            raise TicketError("a microphone alone cannot release a parcel: use a rehearsal ticket")
-        transport = await parts.enter_async_context(PahoTransport.connect(arguments.broker))
-        result = await visit_home(ticket, transport, body, wait_s=arguments.wait, on_state=_tell)
-    return result, body.level_db if isinstance(body, ListeningBody) else None
-
-
-async def _open_microphone(name: str, parts: AsyncExitStack) -> StreamMicrophone:
-    async def locate() -> Source:
-        return Source.stream(name) if "://" in name else Source.alsa(name)
-
-    microphone = StreamMicrophone(locate)
-    parts.push_async_callback(microphone.stopped)
-    parts.callback(microphone.stop)
-    await microphone.open()
-    return microphone
-
-
-def _finding(margin: float | None) -> str:
-    if margin is None:
-        return "not assessed"
-    return f"passed with {margin:.1f} to spare" if margin >= 0 else f"failed by {-margin:.1f}"
-
-
-def _read_ticket(path: Path) -> Ticket:
+    vet(arguments)
+    stops = [(ticket, _dial(ticket, arguments.broker)) for ticket in _tickets(arguments)]
     try:
-        # A ticket is ASCII and skips what is no letter or digit, so UTF-16 and BOMs read the same.
-        with path.open(encoding="latin-1") as file:
-            return Ticket.from_text(file.read(MAX_TICKET_CHARS + 1), Role.DRONE)
-    except OSError as error:
-        # The name is not repeated, since it may be the ticket itself, pasted in place of a file.
-        raise TicketError(f"cannot read the ticket's file: {error.strerror}") from None
+        return 0 if asyncio.run(_work(stops, arguments)) else 1
+    except asyncio.CancelledError:
+        raise KeyboardInterrupt from None
 
 
-def _tell(state: State) -> None:
-    if state in _PROGRESS:
-        print(_PROGRESS[state], file=sys.stderr)
+async def _work(stops: Stops, arguments: argparse.Namespace) -> bool:
+    task = asyncio.current_task()
+    assert task
+    # Like Ctrl-C, these must leave time to stop the winch. An ignored one stays so, for nohup.
+    for number in (signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(number) != signal.SIG_IGN:
+            asyncio.get_running_loop().add_signal_handler(number, task.cancel)
+    if arguments.simulated:
+        return await (_check(None, stops) if arguments.check else _simulate(stops, arguments))
+    microphone = microphone_at(arguments.microphone)
+    calibration = Calibration.load(arguments.calibration) if arguments.calibration else None
+    async with AsyncExitStack() as parts:
+        flight = await _flight(arguments, parts) if arguments.mavlink else None
+        agent = Agent(microphone, calibration, flight)
+        if arguments.calibrate:
+            return await _calibrate(agent, arguments)
+        return await (_check(agent, stops) if arguments.check else _fly(agent, stops, arguments))
+
+
+async def _fly(agent: Agent, stops: Stops, arguments: argparse.Namespace) -> bool:
+    for ticket, _ in stops:
+        agent.admit(ticket)
+    passed = True
+    for ticket, dial in stops:
+        if agent.flight:
+            say(f"waiting for the drone to hold over the box of delivery {ticket.delivery_id}")
+        visit = await agent.visit(ticket, dial, wait_s=arguments.wait, on_state=tell_progress)
+        passed &= tell_visit(ticket, visit, calibrated=agent.calibration is not None)
+    return passed
+
+
+async def _simulate(stops: Stops, arguments: argparse.Namespace) -> bool:
+    body = SimulatedBody(
+        Take.load(arguments.simulated),
+        started_at=arguments.scene_start or time.time(),
+        hand_over_s=SIMULATED_HAND_OVER_S if arguments.hand_over is None else arguments.hand_over,
+        folder=arguments.simulated,
+    )
+    passed = True
+    for ticket, dial in stops:
+        async with dial() as transport:
+            result = await visit_home(
+                ticket, transport, body, wait_s=arguments.wait, on_state=tell_progress
+            )
+        passed &= tell_visit(ticket, Visit(result), calibrated=True)
+    return passed
+
+
+async def _check(agent: Agent | None, stops: Stops) -> bool:
+    ready = True
+    for ticket, dial in stops:
+        findings = await check_drone(agent, ticket) if agent else {}
+        ready &= tell_check(ticket, findings | {"home": await ask_home(ticket, dial)})
+    return ready
+
+
+async def _calibrate(agent: Agent, arguments: argparse.Namespace) -> bool:
+    say(f"listening to the hover for {CALIBRATION_PARTS * PART_S:.0f} s")
+    rotors = agent.flight.rotors if agent.flight else None
+    blades = {} if arguments.blades is None else {"blades": arguments.blades}
+    calibration = await calibrate(agent.new_microphone, rotors, **blades)
+    calibration.save(arguments.calibrate)
+    print(json.dumps(asdict(calibration)))
+    return True
+
+
+async def _flight(arguments: argparse.Namespace, parts: AsyncExitStack) -> "Flight":
+    # These need pymavlink, which a rehearsal and a simulated drone do without.
+    from ..drone.autopilot import Autopilot
+    from ..drone.cargo import Cargo, Gripper, Winch
+    from ..drone.flight import Flight
+
+    def given(**names: str) -> Mapping[str, float]:
+        options = vars(arguments)
+        return {key: options[name] for key, name in names.items() if options[name] is not None}
+
+    autopilot = await parts.enter_async_context(Autopilot.connect(arguments.mavlink))
+    delay = given(delay_s="release_delay")
+    gripper = Gripper(autopilot, **delay) if arguments.gripper else None
+    cargo: Cargo | None = gripper
+    if arguments.winch is not None:
+        speed = given(speed_m_s="winch_speed")
+        cargo = Winch(autopilot, arguments.winch, gripper=gripper, **speed, **delay)
+    return Flight(autopilot, cargo, nudge=bool(arguments.nudge), **given(tolerance_m="tolerance"))
+
+
+def _tickets(arguments: argparse.Namespace) -> list[Ticket]:
+    tickets = []
+    for name in arguments.tickets:
+        if name == "-":
+            text = sys.stdin.buffer.read(MAX_TICKET_CHARS + 1).decode("latin-1")
+            tickets += Ticket.all_in(text, Role.DRONE)
+        else:
+            tickets.append(read_ticket_file(Path(name), Role.DRONE))
+    if arguments.certificate:
+        pem = read_file(arguments.certificate)
+        return [ticket.with_certificate(pem) for ticket in tickets]
+    if any(ticket.needs_certificate for ticket in tickets):
+        raise TicketError("the ticket needs the drone's certificate: add --certificate FILE")
+    return tickets
+
+
+def _dial(ticket: Ticket, url: str | None) -> Dial:
+    """Settle the broker now, so that a wrong address shows before take-off."""
+    if url is None and ticket.broker:
+        return partial(PahoTransport.connect, ticket.broker)
+    if url is None and (url := os.environ.get(BROKER_VARIABLE)) is None:
+        raise TransportError(f"the ticket names no broker: add --broker or set ${BROKER_VARIABLE}")
+    return partial(PahoTransport.connect, Broker(url))

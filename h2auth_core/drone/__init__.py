@@ -1,1 +1,1 @@
-"""Bodies for the drone's side of a visit."""
+"""The agent on a drone: its microphone, its calibration and its flight controller."""
