@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from os import SEEK_END, PathLike
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 import av
 import numpy as np
@@ -22,6 +22,11 @@ _COMPLETE_SHARE = 0.9
 """A file with less of what its header promises was cut off. Stated bit rates are a little off."""
 _UNKNOWN_WAV_BYTES = 2**31 - 2**20
 """Recorders that write to a pipe put a size above this into the header."""
+_OPENING: dict[str, Any] = {"options": {"protocol_whitelist": ""}}
+"""With no protocols allowed, a playlist cannot name other files or hosts."""
+if av.__version__.startswith("18."):
+    # This release fails on tags that are not UTF-8. Later ones do not, and lack the option.
+    _OPENING["metadata_errors"] = "ignore"
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,8 +68,7 @@ class Recording:
         head, size = file.read(8), file.seek(0, SEEK_END)
         file.seek(0)
         try:
-            # The empty list of protocols keeps a playlist from naming other files or hosts.
-            with av.open(file, "r", options={"protocol_whitelist": ""}) as container:
+            with av.open(file, "r", **_OPENING) as container:
                 if not container.streams.audio:
                     raise UnusableAudioError("the file has no audio track")
                 stream = container.streams.audio[0]

@@ -78,6 +78,13 @@ def test_a_file_is_read_by_its_content_under_any_name(tmp_path, name):
     np.testing.assert_allclose(read.samples, tone(440, 16_000).samples, atol=1e-4)
 
 
+def test_tags_in_a_legacy_encoding_do_not_matter():
+    tagged = encoded(tone(440, 8000)).replace(b"Lavf", "Café".encode("latin-1"))
+
+    assert b"Caf" in tagged
+    assert Recording.decode(io.BytesIO(tagged)).duration_s == 2
+
+
 def test_a_dead_channel_does_not_hide_the_live_one(tmp_path):
     live = tone(440, 8000).samples
     with wave.open(str(tmp_path / "stereo.wav"), "wb") as file:
