@@ -4,6 +4,7 @@ import asyncio
 import ipaddress
 import os
 import pwd
+import ssl
 import subprocess
 from collections.abc import Iterable
 from contextlib import suppress
@@ -11,6 +12,7 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Self
 
+from aiohttp import web
 from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
@@ -22,7 +24,10 @@ PASSWORD = "change-me"
 
 
 class CarrierBroker(Server):
-    """Only its paths, ports and certificate differ from what a carrier deploys."""
+    """Only its paths, port and certificate differ from what a carrier deploys.
+
+    conda-forge builds Mosquitto without WebSockets, so a small proxy stands in front for those.
+    """
 
     def __init__(self, folder: Path, users: Iterable[str]) -> None:
         super().__init__(folder)
@@ -36,6 +41,40 @@ class CarrierBroker(Server):
         subprocess.run(["mosquitto_passwd", "-U", passwords], check=True)
         (folder / "carrier.acl").touch(0o600)
         (folder / "carrier.acl").write_text((ROOT / "deploy/carrier.acl").read_text())
+
+    async def __aenter__(self) -> Self:
+        await super().__aenter__()
+        application = web.Application()
+        application.router.add_get("/mqtt", self._proxy)
+        self._front = web.AppRunner(application, shutdown_timeout=0.1)
+        await self._front.setup()
+        context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+        context.load_cert_chain(self.ca_file, self.folder / "certs/privkey.pem")
+        await web.TCPSite(self._front, LOOPBACK, self.websocket_port, ssl_context=context).start()
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self._front.cleanup()
+        await self.stop()
+
+    async def _proxy(self, request: web.Request) -> web.WebSocketResponse:
+        socket = web.WebSocketResponse(protocols=["mqtt"])
+        await socket.prepare(request)
+        trusting = ssl.create_default_context(cafile=self.ca_file)
+        reader, writer = await asyncio.open_connection(LOOPBACK, self.port, ssl=trusting)
+
+        async def carry_back() -> None:
+            while data := await reader.read(65_536):
+                await socket.send_bytes(data)
+
+        back = asyncio.create_task(carry_back())
+        try:
+            async for message in socket:
+                writer.write(message.data)
+        finally:
+            back.cancel()
+            writer.close()
+        return socket
 
     def url(self, user: str, *, websockets: bool = False, port: int | None = None) -> str:
         """Return the address with one user's login."""
@@ -62,9 +101,6 @@ class CarrierBroker(Server):
             .replace("/etc/mosquitto", str(self.folder))
             .replace("/var/lib/mosquitto", str(self.folder))
             .replace("listener 8883", f"listener {self.port} {LOOPBACK}")
-            .replace(
-                "listener 443", f"listener {self.websocket_port} {LOOPBACK}\nsocket_domain ipv4"
-            )
         )
         return ["mosquitto", "-c", configuration]
 
