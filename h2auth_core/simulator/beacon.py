@@ -19,19 +19,18 @@ from .signals import RATE_HZ, SPEED_OF_SOUND_M_S, gain
 from .take import Take
 
 WIDE_RATE_HZ = 48_000
-SPEAKER_DB = 90.0
-"""At 1 m, towards the drone."""
+SPEAKER_DB = 80.0
+"""At 1 m, towards the drone: what the benchmark finds enough for the default range."""
 DRONE_DB = 99.3
 """At the drone's microphone: the level that the paper measured."""
 BAND_SHARE_DB = -30.0
-"""What of the rotors' sound lies from 16 to 20 kHz."""
+"""What of the rotors' sound lies from 16 to 20 kHz. Assumed: no recording at hand is so wide."""
 
 _ONE_MICROPHONE = ((0.0, 0.0, 0.0),)
-_HEADROOM_DB = 20.0
 _DOOR_DB = 75.0
-_OWN_SPEAKER_DB = 82.0
+OWN_SPEAKER_DB = 82.0
 """At the verifier's microphone, which sits beside the speaker and outside its beam."""
-_SPEAKER_GAP_M = 0.1
+SPEAKER_GAP_M = 0.1
 _NOISE_LOOP = 2 * WIDE_RATE_HZ
 _GRID_HZ = 100
 """Every common rate has a sample at each multiple of 10 ms."""
@@ -55,6 +54,8 @@ class Listener:
 
     track_db: float = DRONE_DB
     """The level of the take's own track here."""
+    headroom_db: float = 20.0
+    """How far above that the microphone clips."""
     band_share_db: float = BAND_SHARE_DB
     whine_hz: float = 16_400.0
     """The tone of the motor controllers' switching, which is as loud as the rest of the band."""
@@ -77,7 +78,7 @@ class Listener:
                 arrived = _arrived(self, each.sound, each.route)[:, max(-offset, 0) :]
                 part = heard[:, max(offset, 0) :][:, : arrived.shape[1]]
                 part += gain(each.level_db) * arrived[:, : part.shape[1]]
-        scaled = np.clip(heard * gain(-self.track_db - _HEADROOM_DB), -1, 1)
+        scaled = np.clip(heard * gain(-self.track_db - self.headroom_db), -1, 1)
         return tuple(Recording(channel, WIDE_RATE_HZ) for channel in scaled)
 
     def hear_array(self, track: Recording, played: Sequence[Playback]) -> ArrayRecording:
@@ -105,11 +106,11 @@ DOOR_LISTENER = Listener(_DOOR_DB, seed=1)
 def beside_the_speaker(start_s: float, sound: Recording, porch: Air) -> Playback:
     """Return a sound as the verifier's own microphone gets it, with the porch's faint echoes."""
     echoes = tuple(
-        (extra_m, amplitude * _SPEAKER_GAP_M / (_SPEAKER_GAP_M + extra_m))
+        (extra_m, amplitude * SPEAKER_GAP_M / (SPEAKER_GAP_M + extra_m))
         for extra_m, amplitude in porch.echoes
     )
-    air = replace(porch, distance_m=_SPEAKER_GAP_M, sway_m_s=0, echoes=echoes, reverberation_db=-25)
-    return Playback(start_s, sound, Route(air), _OWN_SPEAKER_DB + 20 * np.log10(_SPEAKER_GAP_M))
+    air = replace(porch, distance_m=SPEAKER_GAP_M, sway_m_s=0, echoes=echoes, reverberation_db=-25)
+    return Playback(start_s, sound, Route(air), OWN_SPEAKER_DB + 20 * np.log10(SPEAKER_GAP_M))
 
 
 def wideband(

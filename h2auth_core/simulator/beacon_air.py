@@ -104,7 +104,7 @@ class Route:
         phase, swell = (wander(rng, len(sound), _TURBULENCE_HZ) for _ in range(2))
         flutter = _PHASE_WANDER * self.air.distance_m**0.5 * (1j * phase + 0.3 * swell)
         result: Complexes = sound * np.exp(flutter)
-        return result / np.sqrt(np.mean(np.exp(2 * flutter.real)))
+        return result / float(np.sqrt(np.mean(np.exp(2 * flutter.real))))
 
     def _tail(self, rng: Generator) -> Complexes:
         """Return the porch's diffuse response, as strong as it is for the rotors."""

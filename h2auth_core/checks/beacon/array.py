@@ -16,6 +16,8 @@ Positions = Sequence[Sequence[float]]
 
 MAX_SPAN_M = 0.1
 """Across more than this, a pulse reaches the microphones a whole chip apart."""
+MAX_GAP_M = 0.01
+"""Half a wavelength. With only wider gaps, several directions give the same phases."""
 _LEAST_WIDTH_M = 0.002
 """Microphones closer than this to one line cannot tell its two sides apart."""
 _GRID_STEP = 0.01
@@ -27,7 +29,7 @@ class ArrayRecording:
     """What three or more microphones recorded on one sample clock.
 
     Raises `UnusableAudioError` unless the channels are of one rate and length, and the positions
-    lie within `MAX_SPAN_M` and, seen from above, not on one line.
+    lie within `MAX_SPAN_M`, with neighbours within `MAX_GAP_M` in two level directions.
     """
 
     channels: tuple[Recording, ...]
@@ -50,9 +52,13 @@ def checked_positions(positions_m: Positions) -> tuple[tuple[float, ...], ...]:
         points = np.empty(0)
     if points.ndim != 2 or points.shape[1] not in (2, 3) or not np.isfinite(points).all():
         raise UnusableAudioError("each microphone's position is two or three numbers, in metres")
-    if np.linalg.matrix_rank(points[:, :2] - points[:, :2].mean(axis=0), _LEAST_WIDTH_M) < 2:
-        raise UnusableAudioError("an array needs three microphones that are not on one line")
-    if np.linalg.norm(points[:, np.newaxis] - points, axis=-1).max() > MAX_SPAN_M:
+    gaps = (points[:, np.newaxis] - points).reshape(-1, points.shape[1])
+    lengths_m = np.linalg.norm(gaps, axis=1).round(6)
+    if np.linalg.matrix_rank(gaps[lengths_m <= MAX_GAP_M, :2], _LEAST_WIDTH_M) < 2:
+        raise UnusableAudioError(
+            f"an array needs three microphones, not on one line, with gaps up to {MAX_GAP_M:g} m"
+        )
+    if lengths_m.max() > MAX_SPAN_M:
         raise UnusableAudioError(f"an array's microphones must lie within {MAX_SPAN_M:g} m")
     return tuple(map(tuple, np.pad(points, ((0, 0), (0, 3 - points.shape[1]))).tolist()))
 

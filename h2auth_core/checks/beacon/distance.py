@@ -12,7 +12,6 @@ from ..verdict import CheckResult, Reason
 from .hearing import BeaconHeard
 from .lag import rotor_lag_s
 from .search import LEAD_S, SPEED_OF_SOUND_M_S
-from .waveform import DURATION_S
 
 DEFAULT_RANGE_M = 10.0
 """Drones hand over from 3 to 7 m up, and seldom straight above the speaker."""
@@ -32,11 +31,12 @@ def check_beacon(
 
     `skipped_s` was cut from the start of both recordings before they were aligned.
     """
+    del skipped_s
     if drone is None or verifier is None or not _is_time(drone.arrival_s):
         return CheckResult(None), Reason.BEACON_UNHEARD
     if drone.second_source or verifier.second_source:
         return CheckResult(False), Reason.SECOND_BEACON
-    lag_s = rotor_lag_s(pair, at_s=drone.arrival_s + DURATION_S / 2 - skipped_s)
+    lag_s = rotor_lag_s(pair)
     if lag_s is None:
         return CheckResult(None), Reason.UNCLEAR
     distance_m = SPEED_OF_SOUND_M_S / 2 * float(drone.arrival_s - verifier.arrival_s + lag_s)

@@ -14,6 +14,9 @@ from .waveform import DURATION_S, MIN_RATE_HZ, chips
 THRESHOLD = 70.0
 """A sum of 20 exponentials reaches this once in 2e12, so a search of 7 s once in 5 million."""
 
+_MAX_CLIPPED_SHARE = 0.05
+"""A pure tone spends 3 % of its time within `_CLIPPED` of its peak, and other sounds far less."""
+_CLIPPED = 0.999
 _PEAK_STEPS = 4
 """Two chips: arrivals that are closer together than this are one."""
 _MAX_ARRIVALS = 8
@@ -40,10 +43,17 @@ class BeaconHeard:
 
 
 def hear_beacon(sound: Recording | ArrayRecording, code: bytes) -> BeaconHeard | None:
-    """Return what a recording holds of a code, or None if it holds nothing or is not wideband."""
+    """Return what a recording holds of a code, if anything.
+
+    A recording that is not wideband holds nothing. Nor does one that is clipped, since whatever
+    overloaded the microphone may hide the first arrival.
+    """
     code_chips = chips(code)
     channels = sound.channels if isinstance(sound, ArrayRecording) else (sound,)
     if channels[0].rate_hz < MIN_RATE_HZ or channels[0].duration_s < DURATION_S:
+        return None
+    size = np.abs(channels[0].samples)
+    if np.mean(size >= _CLIPPED * size.max()) > _MAX_CLIPPED_SHARE:
         return None
     bands = baseband(channels)
     sweep = Sweep.of(bands[0], code_chips)
@@ -66,5 +76,5 @@ def hear_beacon(sound: Recording | ArrayRecording, code: bytes) -> BeaconHeard |
 def _arrivals(fits: Floats) -> list[int]:
     """Return the step of the first arrival, and then those of the strongest later ones."""
     around = sliding_window_view(np.pad(fits, _PEAK_STEPS), 2 * _PEAK_STEPS + 1)
-    peaks = np.flatnonzero((fits >= THRESHOLD) & (fits == around.max(axis=1))).tolist()
+    peaks: list[int] = np.flatnonzero((fits >= THRESHOLD) & (fits == around.max(axis=1))).tolist()
     return peaks[:1] + sorted(peaks[1:], key=lambda step: -fits[step])[:_MAX_ARRIVALS]

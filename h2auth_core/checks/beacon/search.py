@@ -11,6 +11,7 @@ import numpy as np
 
 from ...audio.recording import Recording
 from ...audio.spectra import TINY, Complexes, Floats, fast_length
+from .prediction import error_filters
 from .waveform import CARRIER_HZ, CHIP_RATE_HZ, CHIPS, PULSE_CHIPS, pulse
 
 SPEED_OF_SOUND_M_S = 343.0
@@ -50,23 +51,11 @@ def baseband(channels: Sequence[Recording]) -> Complexes:
         [np.fft.rfft(each.samples / scale, size)[carrier + bins] for each in channels]
     )
     reach = PULSE_CHIPS * STEPS_PER_CHIP
-    taps = np.convolve(_whitener(spectra[0]), pulse(np.arange(-reach, reach + 1) / STEPS_PER_CHIP))
-    steps_of = np.fft.ifft(spectra * np.fft.fft(taps, steps))
-    return np.roll(steps_of, round(LEAD_S * RATE_HZ) - reach, axis=1).astype(np.complex64)
-
-
-def _whitener(spectrum: Complexes) -> Complexes:
-    """Return the filter that leaves what cannot be predicted from the past.
-
-    It must be causal. One without phase would answer noise that has a comb for a spectrum with
-    an echo ahead of the beacon, and so let an attacker bring the arrival forward.
-    """
-    moments = np.fft.ifft(np.abs(spectrum).astype(np.float64) ** 2)
-    taps = np.arange(_WHITENING_TAPS)
-    loading = (_WHITENING_FLOOR * moments[0].real + TINY) * np.eye(_WHITENING_TAPS)
-    inverse: Complexes = np.linalg.inv(moments[taps[:, np.newaxis] - taps] + loading)
-    first_column: Complexes = inverse[:, 0] / inverse[0, 0]
-    return first_column
+    moments = np.fft.ifft(np.abs(spectra[0]).astype(np.float64) ** 2)[:_WHITENING_TAPS]
+    whitener = error_filters(moments, _WHITENING_FLOOR)
+    taps = np.convolve(whitener, pulse(np.arange(-reach, reach + 1) / STEPS_PER_CHIP))
+    matched = np.fft.ifft(spectra * np.fft.fft(taps, steps))
+    return np.roll(matched, round(LEAD_S * RATE_HZ) - reach, axis=1).astype(np.complex64)
 
 
 @dataclass(frozen=True, eq=False)
@@ -122,4 +111,4 @@ def _doppler_hz(speed_m_s: Floats) -> Floats:
 def _drifts(speed_m_s: float) -> np.ndarray:
     """Return by how many steps each block comes later than the beacon's middle implies."""
     from_middle = (np.arange(BLOCKS) - (BLOCKS - 1) / 2) * _BLOCK
-    return np.round(from_middle * speed_m_s / SPEED_OF_SOUND_M_S).astype(int)
+    return np.asarray(np.round(from_middle * speed_m_s / SPEED_OF_SOUND_M_S), int)

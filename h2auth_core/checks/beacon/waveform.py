@@ -34,8 +34,8 @@ def chips(code: bytes) -> Complexes:
     if not isinstance(code, bytes) or len(code) != CODE_BYTES:
         raise H2AuthError(f"a beacon's code is {CODE_BYTES} bytes")
     stream = np.frombuffer(shake_256(_LABEL + code).digest(CHIPS // 4), np.uint8)
-    signs = 1 - 2 * np.unpackbits(stream).astype(np.float32)
-    return ((signs[::2] + 1j * signs[1::2]) * 0.5**0.5).astype(np.complex64)
+    signs: Floats = 1 - 2 * np.unpackbits(stream).astype(np.float32)
+    return (signs * 0.5**0.5).view(np.complex64)
 
 
 def pulse(offset_chips: Floats) -> Floats:
