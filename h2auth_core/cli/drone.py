@@ -52,12 +52,6 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 async def _work(stops: Stops, arguments: argparse.Namespace) -> bool:
-    task = asyncio.current_task()
-    assert task
-    # Like Ctrl-C, these must leave time to stop the winch. An ignored one stays so, for nohup.
-    for number in (signal.SIGTERM, signal.SIGHUP):
-        if signal.getsignal(number) != signal.SIG_IGN:
-            asyncio.get_running_loop().add_signal_handler(number, task.cancel)
     if arguments.simulated:
         return await (_check(None, stops) if arguments.check else _simulate(stops, arguments))
     microphone = microphone_at(arguments.microphone)
@@ -127,6 +121,12 @@ async def _flight(arguments: argparse.Namespace, parts: AsyncExitStack) -> "Flig
         options = vars(arguments)
         return {key: options[name] for key, name in names.items() if options[name] is not None}
 
+    task = asyncio.current_task()
+    assert task
+    # Like Ctrl-C, these must leave time to stop the winch. An ignored one stays so, for nohup.
+    for number in (signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(number) != signal.SIG_IGN:
+            asyncio.get_running_loop().add_signal_handler(number, task.cancel)
     autopilot = await parts.enter_async_context(Autopilot.connect(arguments.mavlink))
     delay = given(delay_s="release_delay")
     gripper = Gripper(autopilot, **delay) if arguments.gripper else None

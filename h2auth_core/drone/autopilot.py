@@ -200,7 +200,7 @@ class Autopilot:
             raise FlightError(f"the flight controller did not enter {mode.name.lower()} mode")
 
     async def parameter(self, name: str) -> float:
-        """Read a parameter that is a real number."""
+        """Read a parameter of ArduPilot, which sends integers as numbers, not as their bytes."""
         answer = await self.ask(
             "PARAM_REQUEST_READ",
             "PARAM_VALUE",

@@ -2,6 +2,7 @@
 
 import asyncio
 import math
+import statistics
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Protocol
@@ -19,10 +20,10 @@ GRIPPER_S = 6.0
 STEP_M = 0.5
 """The most line that one command moves, and so the most that runs out when the link is lost."""
 DEFAULT_SPEED_M_S = 0.35
-"""With its default gain, ArduPilot winds such steps at 0.45 m/s. This leaves some to spare."""
+"""ArduPilot's default gain of 1 winds such steps at just under 0.5 m/s. The rest is spare."""
 LENGTH_TOLERANCE_M = 0.1
 SLACK_SHARE = 0.5
-"""A line that bears less than this share of its greatest load has lost its parcel."""
+"""A line that bears less than this share of its load on the way down has no parcel on it."""
 
 _INSTANCE = 1
 _STATUS_HZ = 10
@@ -53,7 +54,7 @@ class Cargo(Protocol):
 
 
 class Gripper:
-    """Opens, and counts the box as clear after a delay. Neither autopilot senses the parcel."""
+    """Opens, and counts the box as clear after a delay. Nothing senses the parcel."""
 
     def __init__(self, autopilot: Autopilot, *, delay_s: float = DEFAULT_DELAY_S) -> None:
         self.hand_over_s = GRIPPER_S + _not_negative(delay_s)
@@ -108,6 +109,7 @@ class Winch:
         self._length_m = length_m
         self._gripper = gripper
         self._stowed_m = math.nan
+        self._load_kg = math.nan
         self._line_out = False
 
     async def prepare(self) -> None:
@@ -119,20 +121,20 @@ class Winch:
     async def release(self, hold: Hold) -> None:
         """Lower the parcel. If it cannot be set down, bring it back while the lease lasts."""
         try:
-            load_kg = await self._wind(self._length_m, hold.guard_position, self._one_way_s)
+            self._load_kg = await self._wind(self._length_m, hold.guard_position, self._one_way_s)
             if self._gripper:
                 await self._gripper.release(hold)
             await self._autopilot.until(lambda: False, self._delay_s, hold.guard)
-            if load_kg is not None and not self._status().tension < SLACK_SHARE * load_kg:
-                raise SetbackError("the line's tension did not fall, so the parcel was not let go")
+            if self._bears_parcel(self._status().tension):
+                raise SetbackError("the line's tension did not fall, so the parcel did not land")
         except SetbackError:
-            await self.clear_line(hold)
+            await self._stow(hold)
             raise
 
     async def clear_line(self, hold: Hold) -> None:
         """Wind in, until the winch says that it is stowed or the lease ends."""
-        await self._wind(0, hold.guard, math.inf)
-        self._line_out = False
+        if self._bears_parcel(await self._stow(hold)):
+            raise SetbackError("the hook did not let go, so the parcel came back up")
 
     async def secure(self) -> None:
         """Make sure that a winch with its line out has stopped."""
@@ -145,6 +147,15 @@ class Winch:
         # Rate 0. ArduPilot refuses WINCH_HOLD, and WINCH_RELAXED would drop the parcel.
         return mavlink.MAV_CMD_DO_WINCH, _INSTANCE, mavlink.WINCH_RATE_CONTROL
 
+    def _bears_parcel(self, tension_kg: float) -> bool:
+        # False with no sensor, which gives NaN. A gripper may well outweigh its parcel.
+        return not self._gripper and tension_kg >= SLACK_SHARE * self._load_kg
+
+    async def _stow(self, hold: Hold) -> float:
+        tension_kg = await self._wind(0, hold.guard, math.inf)
+        self._line_out = False
+        return tension_kg
+
     def _status(self) -> Message:
         status = self._autopilot.latest("WINCH_STATUS", _STATUS_STALE_S)
         if status is None:
@@ -155,8 +166,8 @@ class Winch:
             raise FlightError("the winch does not know its line's length")
         return status
 
-    async def _wind(self, out_m: float, guard: Guard, within_s: float) -> float | None:
-        """Move to a length in short steps, and return the greatest tension, if it is sensed."""
+    async def _wind(self, out_m: float, guard: Guard, within_s: float) -> float:
+        """Move to a length in short steps, and return the usual tension on the way, or NaN."""
         autopilot, loads_kg, unanswered = self._autopilot, [], 0
         deadline = autopilot.now() + within_s
         with self._stopping():
@@ -182,7 +193,7 @@ class Winch:
                         raise
                 await autopilot.next("WINCH_STATUS", _STATUS_STALE_S, guard)
             await autopilot.command(*self._stop)
-        return max(loads_kg, default=None)
+        return float(statistics.median(loads_kg or [math.nan]))
 
     async def _step(self, length_m: float) -> None:
         was_out, self._line_out = self._line_out, True

@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-from contextlib import suppress
 
 from ..errors import H2AuthError
 from . import mission
@@ -80,12 +79,16 @@ class Flight:
         waits for a landing: a parcel that one home refused must not go to another.
         """
         await self._autopilot.until(lambda: not (with_parcel and self._parcel_spent))
-        while not self._hold:
-            # On the way, or on the ground, a silent autopilot is only something to wait for.
-            with suppress(UnansweredError):
-                if item := await self._next_hold():
-                    self._visited.add(item.seq)
-                    self._hold = Hold(self._autopilot, item, self._tolerance_m)
+        item, complaint = None, ""
+        while not item:
+            try:
+                item = await self._next_hold()
+            except UnansweredError as error:
+                # On the way, or on the ground, a silent autopilot is only something to wait for.
+                if complaint != (complaint := str(error)):
+                    _LOGGER.warning("%s; still trying", complaint)
+        self._visited.add(item.seq)
+        self._hold = Hold(self._autopilot, item, self._tolerance_m)
         self._parcel_spent |= with_parcel
 
     async def reach_position(self, *, nudge: bool, with_parcel: bool) -> None:

@@ -41,11 +41,13 @@ def hops(rng: random.Random) -> Iterator[tuple[float, float, float]]:
 
 
 async def vet_nudge(autopilot: Autopilot) -> None:
-    """Raise unless the aircraft stays put when its setpoints stop."""
+    """Raise unless the aircraft would stay put if setpoints stopped, and resume its mission."""
     if autopilot.is_px4:
         return
     if not await autopilot.parameter("GUID_TIMEOUT") <= MAX_GUIDED_TIMEOUT_S:
         raise FlightError(f"the nudge needs a GUID_TIMEOUT of at most {MAX_GUIDED_TIMEOUT_S} s")
+    if await autopilot.parameter("MIS_RESTART"):
+        raise FlightError("the nudge needs a MIS_RESTART of 0, or it would restart the mission")
 
 
 class Nudge:

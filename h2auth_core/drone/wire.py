@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from .errors import FlightError
 
 DEFAULT_BAUD = 921_600
-"""What PX4 and ArduPilot suggest for a companion computer."""
+"""Fast rotor speeds would fill most of a radio's 57,600."""
 
 _NETWORK = re.compile(r"(udpin|udpout|tcp):([\w.-]+):(\d{1,5})", re.ASCII)
 _SERIAL = re.compile(r"(/[^,]+)(?:,(\d{4,7}))?", re.ASCII)

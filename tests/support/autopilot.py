@@ -50,7 +50,7 @@ class Peer:
         ]
         self.seq, self.place = HOLD, (LAT, LON)
         self.north_m, self.height_m, self.speed_m_s = 0.0, HEIGHT_M, 0.0
-        self.parameters = {"GUID_TIMEOUT": 0.5}
+        self.parameters = {"GUID_TIMEOUT": 0.5, "MIS_RESTART": 0}
         self.rpm = lambda: [6000] * 4
         self.max_rate_hz = math.inf
         self.connected = True
@@ -165,7 +165,8 @@ class Peer:
     def _winch_status(self):
         flags = mav.MAV_WINCH_STATUS_HEALTHY if self.winch_healthy else 0
         flags |= mav.MAV_WINCH_STATUS_FULLY_RETRACTED if self.line_m < 0.01 else 0
-        tension = (1.1 if self.has_parcel else 0.1) if self.senses_tension else math.nan
+        hanging = self.has_parcel and self.line_m < self.ground_m
+        tension = (1.1 if hanging else 0.1) if self.senses_tension else math.nan
         self.send(self._codec.winch_status_encode(0, self.line_m, 0, tension, 12, 1, 20, flags))
 
     def _wind(self, elapsed_s):

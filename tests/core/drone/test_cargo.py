@@ -71,10 +71,10 @@ async def test_with_the_link_gone_the_winch_stops_by_itself_within_a_step():
     ("change", "cause"),
     [
         ({"north_m": 2.0}, "drifted"),
-        ({"hook_opens": False}, "tension did not fall"),
+        ({"ground_m": 6}, "tension did not fall"),
         ({"winch_m_s": 0.2}, "too slow"),
     ],
-    ids=["drift", "stuck hook", "slow"],
+    ids=["drift", "line too short", "slow"],
 )
 @virtual_time
 async def test_a_parcel_that_cannot_be_set_down_is_wound_back_in(change, cause, caplog):
@@ -88,6 +88,16 @@ async def test_a_parcel_that_cannot_be_set_down_is_wound_back_in(change, cause, 
     assert (visit.result.released, visit.resumed, peer.has_parcel) == (False, True, True)
     assert at_close[0] <= LENGTH_TOLERANCE_M < peer.deepest_m
     assert cause in caplog.text
+
+
+@virtual_time
+async def test_a_parcel_that_comes_back_up_is_not_called_delivered(caplog):
+    async with Sortie(winch="hook") as sortie:
+        sortie.peer.hook_opens = False
+        visit = await sortie.visit()
+
+    assert (visit.result.ending.reason, visit.resumed) == ("drone_fault", True)
+    assert "came back up" in caplog.text
 
 
 @virtual_time

@@ -48,6 +48,16 @@ async def test_a_drone_that_never_gets_into_position_gives_up_and_flies_on():
 
 
 @virtual_time
+async def test_an_autopilot_that_cannot_hear_us_is_named_once_and_waited_for(caplog):
+    async with Sortie() as sortie:
+        sortie.peer.loses = lambda message: message.get_type() == "COMMAND_LONG"
+        asyncio.get_running_loop().call_later(7, setattr, sortie.peer, "loses", lambda _: False)
+        assert (await sortie.visit()).result.released
+
+    assert caplog.text.count("did not confirm SET_MESSAGE_INTERVAL") == 1
+
+
+@virtual_time
 async def test_two_rehearsals_take_two_holds_in_one_flight():
     async with Sortie("px4") as sortie:
         sortie.peer.mission.insert(HOLD, mav.MAV_CMD_NAV_LOITER_UNLIM)
