@@ -13,7 +13,7 @@ from numpy.random import Generator
 from scipy.linalg import solve_toeplitz
 
 from ..audio.recording import Recording
-from ..audio.spectra import Floats
+from ..audio.spectra import Floats, istft, running_median, stft
 from ..checks.beacon import CODE_BYTES, beacon_sound
 from ..simulator.devices import Loudspeaker
 from ..simulator.signals import RATE_HZ, at_level
@@ -23,6 +23,10 @@ _TAPS = 512
 _REFIT = 512
 _MEMORY = 4096
 """The predictor has 32 ms of taps, and is fitted every 32 ms to the last quarter second."""
+_TONE_FRAME = 2048
+_TONE_BINS = 65
+_TONE_RATIO = 4
+"""A tone stands 12 dB above the median of the 500 Hz around it."""
 
 
 class Tactic(StrEnum):
@@ -32,6 +36,7 @@ class Tactic(StrEnum):
     FLAT = "A flat loudspeaker"
     PREDICTING = "Flat, and adds a prediction of the rotors"
     PREDICTION_ALONE = "Flat, and plays only that prediction"
+    FORESEEING = "Flat, and plays only the tones, from the true future"
     GUESSING = "Flat, and plays a guessed beacon with an echo at the drone"
 
 
@@ -59,6 +64,8 @@ class Relayed:
             feed = at_level(predicted(feed, self.lead_s)) + at_level(feed, -6)
         elif self.tactic is Tactic.PREDICTION_ALONE:
             feed = predicted(feed, self.lead_s)
+        elif self.tactic is Tactic.FORESEEING:
+            feed = np.roll(_tones(feed), -round(self.lead_s * RATE_HZ))
         return speaker.play(feed)
 
 
@@ -76,6 +83,13 @@ def predicted(sound: Floats, lead_s: float) -> Floats:
         recent = sliding_window_view(sound[first - _TAPS + 1 : first + _REFIT], _TAPS)
         result[first : first + _REFIT] = recent @ taps[::-1]
     return result
+
+
+def _tones(sound: Floats) -> Floats:
+    """Return the tones alone. Played early, they stand for a tracker that makes no mistake."""
+    spectra = stft(sound, _TONE_FRAME)
+    size = np.abs(spectra)
+    return istft(spectra * (size > _TONE_RATIO * running_median(size, _TONE_BINS)), len(sound))
 
 
 def guessed_beacon(rng: Generator) -> Recording:

@@ -32,7 +32,7 @@ def check_beacon(
     `skipped_s` was cut from the start of both recordings before they were aligned.
     """
     del skipped_s
-    if drone is None or verifier is None or not _is_time(drone.arrival_s):
+    if not (drone and verifier and _is_time(drone.arrival_s) and _is_time(verifier.arrival_s)):
         return CheckResult(None), Reason.BEACON_UNHEARD
     if drone.second_source or verifier.second_source:
         return CheckResult(False), Reason.SECOND_BEACON

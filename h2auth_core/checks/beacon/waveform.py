@@ -35,7 +35,7 @@ def chips(code: bytes) -> Complexes:
         raise H2AuthError(f"a beacon's code is {CODE_BYTES} bytes")
     stream = np.frombuffer(shake_256(_LABEL + code).digest(CHIPS // 4), np.uint8)
     signs: Floats = 1 - 2 * np.unpackbits(stream).astype(np.float32)
-    return (signs * 0.5**0.5).view(np.complex64)
+    return np.asarray((signs * 0.5**0.5).view(np.complex64))
 
 
 def pulse(offset_chips: Floats) -> Floats:
