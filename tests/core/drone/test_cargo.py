@@ -54,6 +54,19 @@ async def test_a_mishap_on_the_way_down_stops_the_winch_and_the_mission(change, 
 
 
 @virtual_time
+async def test_the_stop_does_not_wait_for_a_home_that_no_longer_answers():
+    async with Sortie(winch="hook") as sortie:
+        world = sortie.world
+        world.hooks[State.LEASED] = lambda: setattr(world.broker, "route", lambda *_: [])
+        sortie.when(State.LEASED, 4, mode="pilot")
+        await sortie.visit()
+
+    commands = sortie.peer.sent(mav.MAV_CMD_DO_WINCH)
+    stopped_at = next(at for at, command in commands if command.param2 == mav.WINCH_RATE_CONTROL)
+    assert 4 < stopped_at - world.times(State.LEASED)[0] < 5.5
+
+
+@virtual_time
 async def test_with_the_link_gone_the_winch_stops_by_itself_within_a_step():
     async with Sortie(winch="hook") as sortie:
         peer, at_loss = sortie.peer, []
