@@ -15,7 +15,7 @@ SUBCOMMANDS = {
     "simulate": "write the two recordings of a simulated scene",
     "bench": "measure accuracy and speed, beside the paper's method",
     "train": "fit the models that the checks use",
-    "drone": "visit a home, as the drone",
+    "drone": "visit homes as the drone, check before take-off, or calibrate",
     "dock": "run a dock's microphone, speaker and lid",
     "ticket": "make a delivery's tickets, or look into one",
     "ca": "issue and revoke a carrier's drone certificates",
