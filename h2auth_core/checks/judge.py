@@ -87,11 +87,10 @@ def examine(
         checks["rotors"], doubt = check_rotors(features, policy.models, checks["motion"])
         if report and policy.beacon_range_m and checks["rotors"].passed:
             checks["beacon"], doubt = check_beacon(
-                pair, report.beacon, verifier_beacon, policy.beacon_range_m, skipped_s=trim_s
+                pair, report.beacon, verifier_beacon, policy.beacon_range_m
             )
-    return Examination(
-        _verdict(_reason(checks, doubt, sounds, policy), checks, policy), found, pair
-    )
+    reason = _reason(checks, doubt, sounds, policy)
+    return Examination(_verdict(reason, checks, policy), found, pair)
 
 
 def _match(drone: Sound, verifier: Sound, policy: Policy) -> tuple[Search, Aligned, CheckResult]:

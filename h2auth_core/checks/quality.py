@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..audio.spectra import decibels, hann, median, running_median, stft
+from .similarity import BLOCK_FRAMES
 from .sound import FRAME, RATE_HZ, Sound
 from .verdict import Reason
 
@@ -17,13 +18,15 @@ _GAP_DB = -60.0
 """A stretch of 5 ms that lies this far below the loud parts is a gap: no live sound is so still."""
 _HOLLOW_DB = -85.0
 """A noise floor this far below the peak is a test signal's or a dead microphone's."""
-_DAMAGED_SHARE = 0.1
-"""With more than this share of the samples clipped or missing, a mismatch proves nothing."""
+_CLIPPED_SHARE = 0.2
+_LOST_SHARE = 0.1
+"""With more of the samples clipped or missing, a mismatch proves nothing."""
 _FINE_FRAME = 2048
 _WIND_HZ = (100, 400)
 _WIND_SHARE = 0.75
 """Rotors put their power into tones, so this much between the low ones is wind. Rumble below the
 band is left out, since it does the checks no harm."""
+_FLOOR_BINS = 15
 _TONE_DB = 6.0
 _LEAST_TONE_SHARE = 0.004
 """One bin of the band: noise alone all but never stands out by `_TONE_DB`."""
@@ -68,9 +71,10 @@ def _is_hollow(sound: Sound) -> bool:
 def _is_poor(sound: Sound) -> bool:
     """Tell whether a sound is badly clipped, full of gaps, or holds no tones to speak of."""
     magnitude = np.abs(sound.samples)
-    clipped_share = np.mean(magnitude > 0.8 * np.quantile(magnitude, 0.995))
+    # Resampling and codecs ripple a clipped wave's flat tops, so count whatever is near them.
     return bool(
-        max(clipped_share / 2, _gap_share(sound)) > _DAMAGED_SHARE
+        np.mean(magnitude > 0.8 * np.quantile(magnitude, 0.995)) > _CLIPPED_SHARE
+        or _gap_share(sound) > _LOST_SHARE
         or _tone_share(sound) < _LEAST_TONE_SHARE
     )
 
@@ -78,5 +82,5 @@ def _is_poor(sound: Sound) -> bool:
 def _tone_share(sound: Sound) -> float:
     """Return the share of the frequencies at which a tone stands out, over a quarter second."""
     power = np.abs(sound.spectra) ** 2
-    blocks = np.add.reduceat(power, np.arange(0, len(power) - 8, 16))
-    return float(np.mean(blocks > running_median(blocks, 15) * 10 ** (_TONE_DB / 10)))
+    blocks = np.add.reduceat(power, np.arange(0, len(power) - BLOCK_FRAMES // 2, BLOCK_FRAMES))
+    return float(np.mean(blocks > running_median(blocks, _FLOOR_BINS) * 10 ** (_TONE_DB / 10)))

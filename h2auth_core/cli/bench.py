@@ -16,7 +16,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         "studies",
         metavar="STUDY",
         nargs="*",
-        help="speed, pairs, accuracy, attacks, visits, duration or distance"
+        help="speed, pairs, accuracy, attacks, visits, duration, distance or beacon"
         " (default: all, or only pairs with --pairs)",
     )
     add_shared_arguments(parser)

@@ -1,1 +1,6 @@
-"""The shipped models, as plain numbers that `h2auth train` writes, and their inference."""
+"""The shipped models, as plain numbers that `h2auth train` writes, and their inference.
+
+They were fitted to simulated scenes that hold sound from the Drone detection dataset (Svanström,
+Englund and Alonso-Fernandez, CC0), Drone-Tracking (Gunhoo Park, MIT) and ESC-10 (Karol J. Piczak,
+CC BY 3.0).
+"""

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
+from ..beacon import beacon
 from ..bench import Bench
 from .accuracy import accuracy, distance, duration
 from .attacks import attacks
@@ -17,4 +18,5 @@ STUDIES: dict[str, Callable[[Bench], Iterator[str]]] = {
     "visits": visits,
     "duration": duration,
     "distance": distance,
+    "beacon": beacon,
 }
