@@ -24,14 +24,8 @@ def check_beacon(
     drone: BeaconHeard | None,
     verifier: BeaconHeard | None,
     range_m: float,
-    *,
-    skipped_s: float = 0.0,
 ) -> tuple[CheckResult, Reason]:
-    """Return the result, whose score is the distance in metres, and the reason if it is no pass.
-
-    `skipped_s` was cut from the start of both recordings before they were aligned.
-    """
-    del skipped_s
+    """Return the result, whose score is the distance in metres, and the reason if it is no pass."""
     if not (drone and verifier and _is_time(drone.arrival_s) and _is_time(verifier.arrival_s)):
         return CheckResult(None), Reason.BEACON_UNHEARD
     if drone.second_source or verifier.second_source:
