@@ -14,9 +14,9 @@ from .verdict import CheckResult
 
 MODEL = "match"
 THRESHOLD = 9.0
-"""Impostors' scores have a Gumbel tail, by which 5 in a million reach this."""
+"""Impostors' scores have a Gumbel tail, by which about 5 in a million would reach this."""
 MISMATCH = 4.0
-"""997 impostors in 1,000 stay below this. Between the two, the judge cannot tell."""
+"""Hardly any impostor scores above this. Between the two, the judge cannot tell."""
 
 _PART_S = 0.75
 """A swaying drone's tones keep their phase at the door for about this long."""
