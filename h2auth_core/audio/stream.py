@@ -24,6 +24,8 @@ _OPTIONS = {
 }
 # A battery doorbell may take 10 s to wake.
 _TIMEOUT_S = 12.0
+# FFmpeg reads a card in its shortest period, which can be a few samples.
+_SOUND_CARD_CHUNK = 480
 
 
 @dataclass(frozen=True)
@@ -49,11 +51,12 @@ def read_stream(source: Source) -> Generator[Chunk]:
             if not container.streams.audio:
                 raise MicrophoneError(MicrophoneFault.NO_AUDIO, "the stream has no audio track")
             fault = MicrophoneFault.STALLED
-            to_mono = av.AudioResampler(format="flt", layout="mono")
             track = container.streams.audio[0]
             codec = track.codec_context.codec.canonical_name
             # A sound card loses no samples, and its timestamps are only FFmpeg's guesses.
             stamped = source.format != "alsa"
+            frame_size = None if stamped else _SOUND_CARD_CHUNK
+            to_mono = av.AudioResampler(format="flt", layout="mono", frame_size=frame_size)
             for packet in container.demux(track):
                 # A damaged packet leaves a gap, like a lost one.
                 with suppress(av.InvalidDataError):

@@ -4,6 +4,7 @@ import threading
 import time
 import traceback
 from contextlib import suppress
+from dataclasses import replace
 
 import av
 import numpy as np
@@ -66,14 +67,17 @@ async def test_a_sound_card_is_recorded(tmp_path, monkeypatch):
 
     def play():
         with suppress(BrokenPipeError), pipe.open("wb", buffering=0) as air:
-            began, count = time.monotonic(), 2048
-            for first in range(0, 48000 * 20, count):
-                time.sleep(max(began + (first + count) / 48000 - time.monotonic(), 0))
-                air.write((32767 * tone(first, count, 48000)).astype("<i2").tobytes())
+            began, count = time.monotonic(), 160
+            for first in range(0, RATE_HZ * 20, count):
+                time.sleep(max(began + (first + count) / RATE_HZ - time.monotonic(), 0))
+                air.write((32767 * tone(first, count, RATE_HZ)).astype("<i2").tobytes())
 
     threading.Thread(target=play, daemon=True).start()
 
-    assert purity(await listen(Source.alsa("porch"), 1.0)) > 0.99
+    # This card's period is a single sample, which no busy machine could follow at 48 kHz.
+    card = Source.alsa("porch")
+    card = replace(card, options={**card.options, "sample_rate": str(RATE_HZ)})
+    assert purity(await listen(card, 1.0)) > 0.99
 
 
 @pytest.mark.parametrize("device", ["", "file:'|touch x',raw", "tee:hw,'/tmp/x',raw", "hw:0 x"])
