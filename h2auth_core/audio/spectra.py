@@ -51,10 +51,15 @@ def running_median(values: Floats, width: int) -> Floats:
     return np.sort(windows)[..., width // 2]
 
 
+def norm(values: Floats | Complexes) -> float:
+    """Return the Euclidean length without BLAS, whose threads are slow on a busy machine."""
+    return float(np.sqrt(np.square(np.abs(values)).sum()))
+
+
 def correlation(first: Floats, second: Floats) -> float:
     """Return Pearson's correlation over all the cells of two arrays, or 0 if one is constant."""
     first, second = first.ravel() - first.mean(), second.ravel() - second.mean()
-    return float(first @ second / (np.linalg.norm(first) * np.linalg.norm(second) + TINY))
+    return float((first * second).sum()) / (norm(first) * norm(second) + TINY)
 
 
 def decibels(power: float) -> float:

@@ -20,6 +20,8 @@ _STEP_COST = 0.4
 """What one such step costs, in standard deviations of a block's fit."""
 _REFINEMENTS = 2
 _STEERING = np.exp(2j * np.pi * np.outer(BAND_HZ, _DELAYS_S)).astype(np.complex64)
+_PERIOD = round(1 / (_RESOLUTION_S * (BAND_HZ[1] - BAND_HZ[0])))
+"""After this many steps of delay, every frequency of the band has come round."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +39,7 @@ class Aligned:
     def at(cls, drone: Sound, verifier: Sound, lag_s: float) -> "Aligned":
         """Cut both sounds, given about where the drone's first sample lies in the verifier's."""
         lag = round(lag_s * RATE_HZ)
-        fit = np.abs(cls._cut(drone, verifier, lag).cross.sum(axis=0) @ _STEERING)
+        fit = np.abs(_by_delay(cls._cut(drone, verifier, lag).cross.sum(axis=0)))
         return cls._cut(drone, verifier, lag + round(_DELAYS_S[np.argmax(fit)] * RATE_HZ))
 
     @classmethod
@@ -62,7 +64,7 @@ class Aligned:
         firsts = np.arange(0, len(cross), _BLOCK_FRAMES)
         blocks = np.add.reduceat(cross, firsts)
         # A porch that rings has no clear first arrival to follow, so also start from no movement.
-        starts = _best_path(np.abs(blocks @ _STEERING)), np.full(len(blocks), len(_DELAYS_S) // 2)
+        starts = _best_path(np.abs(_by_delay(blocks))), np.full(len(blocks), len(_DELAYS_S) // 2)
         path = max(
             (_refined(blocks, start) for start in starts),
             key=lambda path: float(np.linalg.norm((blocks * _STEERING.T[path]).sum(axis=0))),
@@ -88,7 +90,7 @@ def _refined(blocks: Complexes, path: np.ndarray) -> np.ndarray:
     for _ in range(_REFINEMENTS):
         steadied = blocks * _STEERING.T[path]
         response = steadied.sum(axis=0) - steadied
-        path = _best_path(((blocks * response.conj()) @ _STEERING).real)
+        path = _best_path(_by_delay(blocks * response.conj()).real)
     return path
 
 
@@ -102,3 +104,10 @@ def _best_path(fit: Floats) -> np.ndarray:
         near = np.arange(max(path[-1] - _MAX_STEP, 0), min(path[-1] + _MAX_STEP + 1, len(earlier)))
         path.append(int(near[np.argmax(earlier[near] - _STEP_COST * np.abs(near - path[-1]))]))
     return np.array(path[::-1])
+
+
+def _by_delay(cross: Complexes) -> Complexes:
+    """Return `cross @ _STEERING`, without BLAS, whose threads are slow on a busy machine."""
+    steps = np.rint(_DELAYS_S / _RESOLUTION_S).astype(np.intp)
+    turned: Complexes = np.fft.ifft(cross, _PERIOD, norm="forward")[..., steps] * _STEERING[0]
+    return turned

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..audio.spectra import TINY, Floats, fast_length, median, running_median
+from ..audio.spectra import TINY, Floats, fast_length, median, norm, running_median
 from .sound import BAND_HZ, RATE_HZ, Sound
 
 BANDS = 5
@@ -39,6 +39,6 @@ def band_correlations(
         # A narrow band's envelope is smooth, so a short transform samples it well enough.
         points = fast_length(8 * len(probe[band]))
         envelope = np.abs(np.fft.ifft(reference[band] * probe[band].conj(), points)) * points
-        energy = np.linalg.norm(probe[band]) * np.linalg.norm(reference[band]) * overlap**0.5
+        energy = norm(probe[band]) * norm(reference[band]) * overlap**0.5
         correlations.append(envelope[: int(lag_share * points) + 1].max() / (energy + TINY))
     return np.minimum(correlations, 1)

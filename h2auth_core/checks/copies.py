@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..audio.spectra import TINY, Complexes, fast_length
+from ..audio.spectra import TINY, Complexes, fast_length, norm
 from .alignment import Aligned
 from .sound import BAND_HZ
 
@@ -36,4 +36,4 @@ def _correlation(first: Complexes, second: Complexes) -> float:
     """Return the correlation of two short-time spectra at the best fixed delay, from 0 to 1."""
     cross = second * first.conj()
     by_delay = np.fft.fft(cross.sum(axis=0), fast_length(32 * cross.shape[1]))
-    return float(np.abs(by_delay).max() / (np.linalg.norm(first) * np.linalg.norm(second) + TINY))
+    return float(np.abs(by_delay).max() / (norm(first) * norm(second) + TINY))

@@ -50,12 +50,13 @@ def _comb(tones: Floats, pitches_hz: Floats, top_hz: float) -> Floats:
     """Return how strong the harmonics of each pitch are in each frame."""
     harmonics = np.arange(1, np.clip(int(top_hz / np.median(pitches_hz)), 2, _MAX_HARMONICS) + 1)
     bins = np.outer(harmonics, pitches_hz) * (TONE_FRAME / RATE_HZ)
-    teeth = np.zeros((tones.shape[1] + 1, len(pitches_hz)), np.float32)
-    for row in np.minimum(bins, tones.shape[1] - 1):
-        below = row.astype(np.intp)
-        teeth[below, np.arange(len(row))] += 1 - (row - below)
-        teeth[below + 1, np.arange(len(row))] += row - below
-    return tones @ teeth[:-1] / sqrt(len(harmonics))
+    bins = np.minimum(bins, last := tones.shape[1] - 1)
+    below = bins.astype(np.intp)
+    share = (bins - below).astype(np.float32)
+    # Not a matrix product, whose BLAS threads would slow a verdict tenfold on a busy machine.
+    teeth = tones[:, below] * (1 - share) + tones[:, np.minimum(below + 1, last)] * share
+    strength: Floats = teeth.sum(axis=1) / sqrt(len(harmonics))
+    return strength
 
 
 def _on_tracks(combs: list[Floats], tracks: np.ndarray, width: float) -> list[float]:
