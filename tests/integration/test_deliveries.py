@@ -195,3 +195,21 @@ async def test_the_flow_stops_when_the_door_does(home, hass):
     answer = {"name": "Tea", "ticket": "x"}
     assert (await flow.async_configure(step["flow_id"], answer))["reason"] == "not_loaded"
     assert (await flow.async_init(home.entry.entry_id))["reason"] == "not_loaded"
+
+
+async def test_the_flow_says_so_when_the_disk_refuses(home):
+    ticket = await home.expect()
+    with FAILING_DISK:
+        rehearsal = await home.options("rehearsal", {})
+        cancelling = await home.options("cancel_delivery", {"delivery_id": ticket.delivery_id})
+
+    assert (rehearsal["errors"], cancelling["reason"]) == ({"base": "refused"}, "refused")
+    assert "did not reach the disk" in cancelling["description_placeholders"]["cause"]
+
+
+async def test_a_pasted_rehearsal_ticket_is_not_passed_off_as_a_parcel(home):
+    now = dt_util.utcnow()
+    text = mint_tickets(now, now + timedelta(hours=1), rehearsal=True)[Role.HOME].to_text()
+
+    step = await home.options("paste_ticket", {"name": "Tea", "ticket": text})
+    assert step["reason"] == "rehearsal_pasted"

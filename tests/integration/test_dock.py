@@ -8,6 +8,7 @@ import pytest
 from homeassistant.exceptions import HomeAssistantError
 from homeassistant.helpers.service_info.mqtt import MqttServiceInfo
 from homeassistant.util import dt as dt_util
+from pytest_homeassistant.common import MockConfigEntry
 
 from custom_components.h2auth.h2auth_core.dock.files import FileStore
 from custom_components.h2auth.h2auth_core.dock.service import DockService, Pairing
@@ -120,3 +121,10 @@ async def test_a_carriers_broker_is_named_and_is_a_repair_while_it_is_needed(hom
 
     assert step["description_placeholders"] == {"broker": "carrier.example:8883"}
     assert repair.translation_placeholders["cause"].endswith("carrier.example:8883: no route")
+
+
+async def test_an_ignored_dock_is_not_offered_again(hass, ready):
+    MockConfigEntry(domain="h2auth", source="ignore", unique_id="0" * 16).add_to_hass(hass)
+    waiting = json.dumps({"online": True, "paired": False})
+
+    assert (await announce(hass, f"h2auth/dock/{'0' * 16}/announce", waiting))["type"] == "abort"
