@@ -38,7 +38,7 @@ REASONS = {
         " beacon_unheard"
     ),
     Result.DID_NOT_MATCH: "no_match",
-    Result.POSSIBLE_LOUDSPEAKER: "loudspeaker foreign_sound too_loud",
+    Result.POSSIBLE_LOUDSPEAKER: "foreign_sound too_loud",
     Result.POSSIBLE_ATTACK: "same_recording wrong_motion wrong_key too_far second_beacon",
     Result.REFUSED: (
         "too_early expired cancelled already_used too_many_attempts switched_off declined"
