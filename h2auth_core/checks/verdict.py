@@ -27,6 +27,7 @@ class Reason(StrEnum):
     TOO_LOUD = "too_loud"
     SECOND_DRONE = "second_drone"
     FOREIGN_SOUND = "foreign_sound"
+    LOUDSPEAKER = "loudspeaker"
     WRONG_MOTION = "wrong_motion"
     BEACON_UNHEARD = "beacon_unheard"
     TOO_FAR = "too_far"
@@ -55,6 +56,7 @@ _ADVICE = {
     Reason.TOO_LOUD: "Something near the drone is about as loud as its own rotors.",
     Reason.SECOND_DRONE: "The door also hears other rotors. Wait until the drone is alone.",
     Reason.FOREIGN_SOUND: "What both microphones heard is not mainly this drone's rotors.",
+    Reason.LOUDSPEAKER: "The rotors' sound at the door seems to come out of a loudspeaker.",
     Reason.WRONG_MOTION: "The tones at the door do not follow the reported rotor speeds.",
     Reason.BEACON_UNHEARD: "One side did not hear the beacon. Turn the speaker up, or come closer.",
     Reason.TOO_FAR: "By the beacon's travel time, the drone is too far away, or is being relayed.",
