@@ -24,6 +24,7 @@ class Reason(StrEnum):
     WIND = "wind"
     POOR_AUDIO = "poor_audio"
     SAME_RECORDING = "same_recording"
+    NOISY = "noisy"
     TOO_LOUD = "too_loud"
     SECOND_DRONE = "second_drone"
     FOREIGN_SOUND = "foreign_sound"
@@ -53,6 +54,7 @@ _ADVICE = {
         " turn off its noise suppression, and check its network."
     ),
     Reason.SAME_RECORDING: "One recording is a copy of the other, not a second microphone.",
+    Reason.NOISY: "The drone hears more sound than its rotors make. Wait until it is quieter.",
     Reason.TOO_LOUD: "Something near the drone is about as loud as its own rotors.",
     Reason.SECOND_DRONE: "The door also hears other rotors. Wait until the drone is alone.",
     Reason.FOREIGN_SOUND: "What both microphones heard is not mainly this drone's rotors.",
