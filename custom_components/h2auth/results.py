@@ -35,10 +35,10 @@ REASONS = {
     Result.REHEARSAL_PASSED: "rehearsed",
     Result.COULD_NOT_HEAR: (
         "unclear too_short silence wind poor_audio second_drone not_assessed microphone_fault"
-        " beacon_unheard"
+        " beacon_unheard noisy foreign_sound"
     ),
     Result.DID_NOT_MATCH: "no_match",
-    Result.POSSIBLE_LOUDSPEAKER: "foreign_sound too_loud",
+    Result.POSSIBLE_LOUDSPEAKER: "loudspeaker too_loud",
     Result.POSSIBLE_ATTACK: "same_recording wrong_motion wrong_key too_far second_beacon",
     Result.REFUSED: (
         "too_early expired cancelled already_used too_many_attempts switched_off declined"
