@@ -8,7 +8,7 @@ import voluptuous as vol
 
 from ..checks.beacon import CODE_BYTES, BeaconHeard
 from ..checks.judge import CHECKS
-from ..checks.report import Report, RotorSpeeds
+from ..checks.report import WITNESSES, Report, RotorSpeeds, Testimony
 from ..checks.verdict import Reason
 from .encoding import FLOAT32, exact_bytes, fields, number, optional, record
 from .endings import VisitReason
@@ -154,12 +154,14 @@ BEACON = record(
     BeaconHeard,
     {"arrival_s": number(-1, 60), "second_source": bool, **optional(bearing_deg=number(-360, 360))},
 )
+_TESTIMONY = failure(Testimony.CANNOT_TELL)
 _REPORT = record(
     Report,
     {
         "level_db": number(-200, 200),
         "expected_level_db": number(-200, 200),
         **optional(rotor_speeds=vol.All(_ROTOR_SPEEDS, _rotor_speeds), beacon=BEACON),
+        **optional(**dict.fromkeys(WITNESSES, _TESTIMONY)),
     },
 )
 _MARGINS = vol.Schema(dict.fromkeys(CHECKS, number(-1e9, 1e9)), extra=vol.REMOVE_EXTRA)
