@@ -33,6 +33,8 @@ class Reason(StrEnum):
     BEACON_UNHEARD = "beacon_unheard"
     TOO_FAR = "too_far"
     SECOND_BEACON = "second_beacon"
+    NOT_SEEN = "not_seen"
+    NO_PICTURE = "no_picture"
     NO_REPORT = "no_report"
     NOT_ASSESSED = "not_assessed"
 
@@ -63,6 +65,8 @@ _ADVICE = {
     Reason.BEACON_UNHEARD: "One side did not hear the beacon. Turn the speaker up, or come closer.",
     Reason.TOO_FAR: "By the beacon's travel time, the drone is too far away, or is being relayed.",
     Reason.SECOND_BEACON: "The beacon also came from somewhere other than the door's speaker.",
+    Reason.NOT_SEEN: "The camera shows no drone. Hover where it can see.",
+    Reason.NO_PICTURE: "The camera gave no picture.",
     Reason.NO_REPORT: "The drone's report is missing, or lacks what a required check needs.",
     Reason.NOT_ASSESSED: "A required check could not be assessed.",
 }
