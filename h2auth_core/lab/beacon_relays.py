@@ -15,7 +15,7 @@ from scipy.linalg import solve_toeplitz
 from ..audio.recording import Recording
 from ..audio.spectra import Floats, istft, running_median, stft
 from ..checks.beacon import CODE_BYTES, beacon_sound
-from ..simulator.devices import Loudspeaker
+from ..simulator.loudspeakers import Loudspeaker
 from ..simulator.signals import RATE_HZ, at_level
 from ..simulator.sources import Flight, Source
 

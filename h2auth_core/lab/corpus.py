@@ -35,6 +35,8 @@ class Material:
     """By group: the clips of one group share a source."""
     backgrounds: Clips = field(default_factory=dict)
     """By label."""
+    loudspeakers: Clips = field(default_factory=dict)
+    """Impulse responses, by group."""
 
 
 @dataclass(frozen=True)
@@ -59,9 +61,11 @@ def load_corpus(folder: Path | None) -> Corpus:
     simultaneous = defaultdict(list)
     for path, label, group in rows:
         side = corpus.training if path.parts[0] == _TRAINABLE else corpus.testing
+        half = side if crc32(group.encode()) % 2 else corpus.testing
         if path.parent.name == "background":
-            side = side if crc32(group.encode()) % 2 else corpus.testing
-            side.backgrounds.setdefault(label, []).append(_audible(folder / path))
+            half.backgrounds.setdefault(label, []).append(_audible(folder / path))
+        elif label == "loudspeaker":
+            half.loudspeakers.setdefault(group, []).append(_audible(folder / path))
         elif path.parent.name == "simultaneous":
             simultaneous[group].append(path)
         elif len(channels.get(path, ())) == 2:

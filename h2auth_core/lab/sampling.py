@@ -39,10 +39,10 @@ def testing_conditions(rng: Generator, material: Material) -> tuple[Conditions, 
     conditions = replace(Conditions.draw(rng), snr_db=rng.uniform(*TEST_SNR_DB))
     drone = background = SYNTHETIC
     if material.backgrounds:
-        background, clip = _pick(rng, material.backgrounds)
+        background, clip = pick(rng, material.backgrounds)
         conditions = replace(conditions, background=clip)
     if material.drones:
-        drone, clip = _pick(rng, material.drones)
+        drone, clip = pick(rng, material.drones)
         conditions = replace(conditions, source=RecordedDrone(clip))
     doorbell = conditions.doorbell
     flaws = {
@@ -76,18 +76,26 @@ def at_distance(distance_m: float, _: Generator, conditions: Conditions) -> Cond
 
 def training_conditions(rng: Generator, material: Material, *, genuine: bool) -> Conditions:
     """Draw from a wider range than any test does, since the material holds only a few drones."""
-    rarity = 1 if genuine else _ATTACK_RARITY
+    return _widely(rng, material, 1 if genuine else _ATTACK_RARITY)
+
+
+def hovering_conditions(rng: Generator, material: Material) -> Conditions:
+    """Draw as widely, but only where a delivery could be made."""
+    return _widely(rng, material, 0)
+
+
+def _widely(rng: Generator, material: Material, rarity: float) -> Conditions:
     # A louder injection is the harder one to notice, and a faint one seldom matches at all.
     conditions = replace(Conditions.draw(rng), injection_db=rng.uniform(-16, -3))
     conditions = replace(conditions, downwash=replace(conditions.downwash, slope=rng.uniform(0, 2)))
     if material.backgrounds and rng.random() < 0.75:
-        conditions = replace(conditions, background=_pick(rng, material.backgrounds)[1])
+        conditions = replace(conditions, background=pick(rng, material.backgrounds)[1])
     if rng.random() < _GALE_SHARE * rarity:
         conditions = _in_a_gale(rng, conditions)
     if material.drones and rng.random() < _RECORDED_SHARE:
         # Played faster or slower, a clip is a smaller or a larger drone.
         rate_hz = 100 * round(RATE_HZ * log_uniform(rng, 0.55, 1.8) / 100)
-        clip = Recording(_pick(rng, material.drones)[1].astype(np.float32), rate_hz)
+        clip = Recording(pick(rng, material.drones)[1].astype(np.float32), rate_hz)
         return replace(conditions, source=RecordedDrone(clip.resampled(RATE_HZ).samples))
     if rng.random() < _STAND_SHARE * rarity:
         return on_a_test_stand(rng, conditions)
@@ -170,7 +178,7 @@ def on_a_test_stand(rng: Generator, conditions: Conditions) -> Conditions:
     )
 
 
-def _pick(rng: Generator, clips: Clips) -> tuple[str, Floats]:
+def pick(rng: Generator, clips: Clips) -> tuple[str, Floats]:
     """Pick a kind and then one of its clips, so that no kind outweighs the others."""
     kind = sorted(clips)[rng.integers(len(clips))]
     return kind, clips[kind][rng.integers(len(clips[kind]))]

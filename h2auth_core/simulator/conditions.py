@@ -8,7 +8,9 @@ from numpy.random import Generator
 from ..audio.spectra import Floats
 from ..checks.report import RotorSpeeds
 from .air import Air
-from .devices import Doorbell, Downwash, Loudspeaker
+from .devices import Doorbell, Downwash
+from .loudspeakers import Loudspeaker
+from .relay import DRONE_AT_DOOR_DB, Relay
 from .signals import RATE_HZ, log_uniform, rumble
 from .sources import Airframe, Source
 
@@ -50,6 +52,12 @@ class Conditions:
     loudspeaker: Loudspeaker
     injection_db: float
     """A quietly injected sound, relative to the drone beside which it is heard."""
+    relay: Relay
+    """A relay's equipment. Its loudspeaker also serves as a radio on the porch."""
+    loud_db: float
+    """A loudly injected sound at the drone, whose own rotors make 99.3 dB."""
+    programme: Floats | None = None
+    """What that radio plays, in place of synthetic music."""
     background: Floats | None = None
     """A given background, in place of the synthetic street."""
     attack_air: Air | None = None
@@ -60,6 +68,7 @@ class Conditions:
     @classmethod
     def draw(cls, rng: Generator) -> "Conditions":
         """Draw from the whole range that the simulator covers."""
+        (thief,) = rng.spawn(1)
         return cls(
             source=Airframe.draw(rng),
             downwash=Downwash.draw(rng),
@@ -69,6 +78,8 @@ class Conditions:
             doorbell=Doorbell.draw(rng),
             loudspeaker=Loudspeaker.draw(rng),
             injection_db=rng.uniform(-20, -4),
+            relay=Relay.draw(thief),
+            loud_db=thief.uniform(105, 115),
         )
 
     @classmethod
@@ -94,6 +105,7 @@ class Conditions:
                 wide.air, distance_m=rng.uniform(4, 7), sway_m_s=0.08, reverberation_db=-18
             ),
             snr_db=rng.uniform(15, 20),
+            relay=replace(wide.relay, level_db=DRONE_AT_DOOR_DB),
             background=rumble(rng, 10 * RATE_HZ, corner_hz=300, slope=1),
             doorbell=Doorbell(
                 resonances=wide.doorbell.resonances,

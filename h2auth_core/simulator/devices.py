@@ -1,4 +1,4 @@
-"""The drone's microphone, the doorbell, and an attacker's loudspeaker."""
+"""The drone's microphone, and the doorbell."""
 
 from dataclasses import dataclass
 from io import BytesIO
@@ -150,38 +150,3 @@ def _suppressed(sound: Floats, depth_db: float) -> Floats:
     power = np.abs(spectra) ** 2
     kept = 1 - 2 * np.median(power, axis=0) / (power + TINY)
     return istft(spectra * np.maximum(kept, gain(-depth_db)), len(sound))
-
-
-@dataclass(frozen=True)
-class Loudspeaker:
-    """What an attacker plays sound through."""
-
-    bass_hz: float
-    resonances: tuple[Resonance, ...]
-    drive: float
-    """How far the cone is driven into saturation: 0.1 is nearly linear."""
-    equalised: bool
-    """Whether the attacker corrects the response beforehand, by at most 12 dB."""
-    delay_s: float
-    """The time that the attacker's link and electronics take."""
-
-    @classmethod
-    def draw(cls, rng: Generator) -> "Loudspeaker":
-        """Draw anything from a pocket speaker to a good full-range one."""
-        return cls(
-            bass_hz=log_uniform(rng, 50, 400),
-            resonances=Resonance.draw(rng, 5, 7),
-            drive=log_uniform(rng, 0.05, 0.5),
-            equalised=rng.random() < 0.5,
-            delay_s=rng.uniform(0.002, 0.05),
-        )
-
-    def play(self, sound: Floats) -> Floats:
-        """Return the sound that leaves the loudspeaker, at unit level."""
-        hz = frequencies_hz(len(sound))
-        response = high_pass(hz, self.bass_hz, 2) * colouring(hz, self.resonances)
-        if self.equalised:
-            sound = filtered(sound, 1 / np.maximum(np.abs(response), gain(-12)))
-        # The offset makes the saturation uneven, which adds the even harmonics of a real cone.
-        cone = np.tanh(self.drive * (at_level(sound) + 0.3))
-        return at_level(np.roll(filtered(cone, response), round(self.delay_s * RATE_HZ)))

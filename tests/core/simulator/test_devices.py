@@ -3,7 +3,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from h2auth_core.simulator.devices import Doorbell, Loudspeaker
+from h2auth_core.simulator.devices import Doorbell
+from h2auth_core.simulator.loudspeakers import Loudspeaker
 from h2auth_core.simulator.signals import RATE_HZ
 
 TIMES_S = np.arange(2 * RATE_HZ) / RATE_HZ
