@@ -15,7 +15,7 @@ from homeassistant.helpers.aiohttp_client import async_get_clientsession
 
 from .const import CONF_CAMERA, CONF_DOCK_KEYS, CONF_SAMPLE_RATE, CONF_SOUND_CARD
 from .dock import dock_client
-from .h2auth_core.audio.microphone import StreamMicrophone
+from .h2auth_core.audio.microphone import BACK_OFF_S, StreamMicrophone
 from .h2auth_core.audio.source import ESPHOME_RATE_HZ, Source
 from .h2auth_core.errors import MicrophoneError, MicrophoneFault
 from .h2auth_core.visit.ear import Ear, LocalEar
@@ -31,7 +31,11 @@ def create_ear(
     *,
     after: Callable[[], Awaitable[None]] | None = None,
 ) -> Ear:
-    """Return an ear that is not yet open. A stream or sound card first waits for `after`."""
+    """Return an ear that is not yet open.
+
+    A visit gives `after`, which its stream or sound card first waits for. Only a visit's stream is
+    connected again when it stalls, since a test is there to find that out.
+    """
     if CONF_DOCK_KEYS in settings:
         return dock_client(hass, settings).ear()
 
@@ -44,7 +48,7 @@ def create_ear(
             return Source.alsa(settings[CONF_SOUND_CARD])
         return _stream(settings)
 
-    return LocalEar(StreamMicrophone(locate))
+    return LocalEar(StreamMicrophone(locate, BACK_OFF_S if after else ()))
 
 
 async def async_learn_rate(hass: HomeAssistant, settings: Mapping[str, Any]) -> dict[str, int]:

@@ -1,28 +1,23 @@
 """Live microphones, which are open only for a visit or a test."""
 
 import asyncio
-import threading
-import time
-from collections.abc import Awaitable, Callable
-from contextlib import closing, suppress
+import logging
+from collections.abc import Awaitable, Callable, Sequence
+from contextlib import suppress
 from typing import Protocol
 
-import numpy as np
-from numpy.typing import NDArray
-
-from ..errors import MicrophoneError, MicrophoneFault, UnusableAudioError
+from ..errors import MicrophoneError, MicrophoneFault
 from .recording import Recording
 from .source import Source
-from .stream import Chunk, read_stream
-from .timeline import Timeline
+from .tap import Tap
+
+_LOGGER = logging.getLogger(__name__)
 
 LIVE_WITHIN_S = 15.0
-STALL_S = 5.0
-"""How long after its due time a recording may still complete."""
-
-_WRONG_SPEED = 0.15
-# Far below the least step of 16-bit audio. Muted A-law is constant but not zero.
-_DEAD_SPAN = 1e-6
+BACK_OFF_S = (0.5, 1.0, 2.0, 4.0)
+"""The pause before each try to get a lost stream back."""
+_BACK_WITHIN_S = 20.0
+"""Counted from the end of a recording. A visit waits 25 s, and is to learn the true reason."""
 
 
 class Microphone(Protocol):
@@ -46,124 +41,96 @@ class Microphone(Protocol):
 
 
 class StreamMicrophone:
-    """A network stream or a sound card, decoded in a thread of its own. Opens once."""
+    """A network stream or a sound card. Opens once.
 
-    def __init__(self, locate: Callable[[], Awaitable[Source]]) -> None:
+    With a back-off, a stream that stalls or ends is connected again. A recording that it cut short
+    has zeros for the rest, which a judge answers with a retry. That recording is handed over only
+    once live samples flow again, so the next one is whole.
+    """
+
+    def __init__(
+        self, locate: Callable[[], Awaitable[Source]], back_off_s: Sequence[float] = ()
+    ) -> None:
         """`locate` gives the source, whose address some cameras change for each connection."""
-        self.codec = ""
         self._locate = locate
-        self._loop = asyncio.get_running_loop()
-        self._thread: threading.Thread | None = None
-        self._stop = threading.Event()
-        self._progress = asyncio.Event()
-        self._finished = asyncio.Event()
-        self._lock = threading.Lock()
-        self._timeline: Timeline | None = None
-        self._live = False
-        self._captured: Recording | None = None
-        self._failure: MicrophoneError | None = None
+        self._back_off_s = back_off_s
+        self._tap = self._newest = Tap()
+        self._replaced = asyncio.Event()
+        self._keeper: asyncio.Task[None] | None = None
 
     @classmethod
-    def at(cls, source: Source) -> "StreamMicrophone":
+    def at(cls, source: Source, back_off_s: Sequence[float] = ()) -> "StreamMicrophone":
         """Return the microphone of a source that stays where it is."""
-        return cls(lambda: asyncio.sleep(0, source))
+        return cls(lambda: asyncio.sleep(0, source), back_off_s)
+
+    @property
+    def codec(self) -> str:
+        """FFmpeg's name for the codec, once the microphone is open."""
+        return self._tap.codec
 
     async def open(self) -> None:
         """Connect, and return once live samples flow."""
-        try:
-            async with asyncio.timeout(LIVE_WITHIN_S):
-                source = await self._locate()
-                self._thread = threading.Thread(
-                    target=self._listen, args=(source,), name="H2Auth microphone", daemon=True
-                )
-                self._thread.start()
-                await self._until(lambda: self._live)
-        except TimeoutError:
-            raise self._why_late() from None
+        await self._tap.open(self._locate, LIVE_WITHIN_S)
+        self._keeper = asyncio.create_task(self._keep_connected())
 
     def record(self, duration_s: float) -> Awaitable[Recording]:
         """Record from the moment of this call."""
-        with self._lock:
-            assert self._timeline, "the microphone is not open"
-            self._captured = None
-            self._timeline.start_capture(duration_s, time.monotonic())
-        return self._recording(self._loop.time() + duration_s + STALL_S)
+        give_up_at = asyncio.get_running_loop().time() + duration_s + _BACK_WITHIN_S
+        return self._recording(self._tap, self._tap.record(duration_s), give_up_at)
 
     def stop(self) -> None:
-        """Have the thread disconnect at its next packet or timeout."""
-        self._stop.set()
+        """Disconnect at the next packet or timeout."""
+        if self._keeper:
+            self._keeper.cancel()
+        self._newest.stop()
 
     async def stopped(self) -> None:
-        """Return once the thread is gone."""
-        if self._thread:
-            await self._finished.wait()
-            self._thread.join()
+        """Return once no task or thread is left."""
+        if self._keeper:
+            await asyncio.wait([self._keeper])
+        await self._newest.stopped()
 
-    async def _recording(self, deadline: float) -> Recording:
+    async def _recording(
+        self, tap: Tap, pending: Awaitable[Recording], give_up_at: float
+    ) -> Recording:
         try:
-            async with asyncio.timeout_at(deadline):
-                await self._until(lambda: self._captured is not None)
-        except TimeoutError:
-            raise self._why_late() from None
-        assert self._captured
-        return self._captured
+            return await pending
+        except MicrophoneError:
+            with suppress(TimeoutError):
+                async with asyncio.timeout_at(give_up_at):
+                    while self._tap is tap and self._keeper and not self._keeper.done():
+                        self._replaced.clear()
+                        await self._replaced.wait()
+            if self._tap is tap:
+                raise
+        return tap.remains()
 
-    async def _until(self, done: Callable[[], bool]) -> None:
-        while not done():
-            if self._finished.is_set():
-                raise self._failure or MicrophoneError(MicrophoneFault.STALLED, "the stream ended")
-            await self._progress.wait()
-            self._progress.clear()
-
-    def _why_late(self) -> MicrophoneError:
-        with self._lock:
-            if self._timeline is None:
-                message = f"the stream gave no audio within {LIVE_WITHIN_S:.0f} s"
-                return MicrophoneError(MicrophoneFault.CANNOT_CONNECT, message)
-            speed = self._timeline.speed
-        if self._live or speed is None or abs(speed - 1) < _WRONG_SPEED:
-            return MicrophoneError(MicrophoneFault.STALLED, "the stream stalls")
-        return MicrophoneError(
-            MicrophoneFault.WRONG_RATE,
-            f"the stream runs at {speed:.1f} times its stated {self._timeline.rate_hz} Hz",
-        )
-
-    def _listen(self, source: Source) -> None:
+    async def _keep_connected(self) -> None:
         try:
-            with closing(read_stream(source)) as chunks:
-                for chunk in chunks:
-                    if self._stop.is_set():
-                        break
-                    self._take(chunk)
-        except MicrophoneError as error:
-            self._failure = error
+            while True:
+                await self._tap.stopped()
+                lost = self._tap.failure
+                if lost.fault is not MicrophoneFault.STALLED or not await self._reconnect():
+                    return
+                _LOGGER.info("The microphone is back after a fault: %s", lost)
+                self._replaced.set()
         finally:
-            self._signal(self._finished)
-            self._signal(self._progress)
+            self._replaced.set()
 
-    def _take(self, chunk: Chunk) -> None:
-        with self._lock:
-            timeline = self._timeline = self._timeline or Timeline(chunk.rate_hz)
-            timeline.add(chunk.samples, chunk.timestamp_s, time.monotonic())
-            if not self._live and timeline.live:
-                self._live, self.codec = True, chunk.codec
-                self._signal(self._progress)
-            capture = timeline.take_capture()
-        if capture is not None:
-            self._captured = _usable(capture, timeline.rate_hz)
-            self._signal(self._progress)
-
-    def _signal(self, event: asyncio.Event) -> None:
-        # A stalled read can outlast the event loop, when the whole program is stopping.
-        with suppress(RuntimeError):
-            self._loop.call_soon_threadsafe(event.set)
-
-
-def _usable(samples: NDArray[np.float32], rate_hz: int) -> Recording:
-    try:
-        recording = Recording(samples, rate_hz)
-    except UnusableAudioError as error:
-        raise MicrophoneError(MicrophoneFault.NO_AUDIO, str(error)) from None
-    if np.ptp(samples) < _DEAD_SPAN:
-        raise MicrophoneError(MicrophoneFault.SILENT, "the stream's audio is pure silence")
-    return recording
+    async def _reconnect(self) -> bool:
+        for pause_s in self._back_off_s:
+            await asyncio.sleep(pause_s)
+            self._newest = tap = Tap()
+            try:
+                await tap.open(self._locate, LIVE_WITHIN_S)
+            except MicrophoneError as error:
+                # Some sources serve one listener, so each try lets go before the next.
+                tap.stop()
+                await tap.stopped()
+                # Cameras lock an account after a few wrong passwords.
+                if error.fault is MicrophoneFault.INVALID_AUTH:
+                    break
+            else:
+                self._tap = tap
+                return True
+        return False

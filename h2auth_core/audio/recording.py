@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from os import SEEK_END, PathLike
+from os import PathLike
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -11,6 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import UnusableAudioError
+from .mixdown import mix_down, samples_of
+from .truncation import FileEnds, check_length
 
 MIN_RATE_HZ = 8_000
 """Telephone quality, which is what the poorest doorbells deliver."""
@@ -18,10 +20,6 @@ MAX_RATE_HZ = 384_000
 MAX_DURATION_S = 120.0
 """An attempt takes a few seconds. This leaves room to start and stop two recorders by hand."""
 
-_COMPLETE_SHARE = 0.9
-"""A file with less of what its header promises was cut off. Stated bit rates are a little off."""
-_UNKNOWN_WAV_BYTES = 2**31 - 2**20
-"""Recorders that write to a pipe put a size above this into the header."""
 _OPENING: dict[str, Any] = {"options": {"protocol_whitelist": ""}}
 """With no protocols allowed, a playlist cannot name other files or hosts."""
 if av.__version__.startswith("18."):
@@ -65,18 +63,19 @@ class Recording:
     @classmethod
     def decode(cls, file: BinaryIO) -> "Recording":
         """Read an open file as `from_file` reads a named one."""
-        head, size = file.read(8), file.seek(0, SEEK_END)
-        file.seek(0)
+        ends = FileEnds(file)
         try:
             with av.open(file, "r", **_OPENING) as container:
                 if not container.streams.audio:
                     raise UnusableAudioError("the file has no audio track")
                 stream = container.streams.audio[0]
+                if stream.codec_context is None:
+                    raise UnusableAudioError("the file's audio has an unknown codec")
                 rate_hz = _checked_rate(stream.rate)
-                promised = _promised_bytes(head, stream)
-                if size < _COMPLETE_SHARE * promised:
-                    raise UnusableAudioError(f"the file is cut off at {size} of {promised} bytes")
-                return cls(_mono(_within_limit(container.decode(stream)), rate_hz), rate_hz)
+                ends.check_size(stream)
+                sound = cls(_mono(_within_limit(container.decode(stream)), rate_hz), rate_hz)
+                check_length(container, sound.duration_s)
+                return sound
         except (av.FFmpegError, OSError) as error:
             raise UnusableAudioError("the file is empty, damaged or not audio") from error
 
@@ -141,14 +140,6 @@ def _check_duration(duration_s: float) -> None:
         raise UnusableAudioError(f"the sound is longer than the limit of {MAX_DURATION_S:.0f} s")
 
 
-def _promised_bytes(head: bytes, stream: av.AudioStream) -> int:
-    if head.startswith(b"RIFF"):
-        # FFmpeg shortens a WAV file's duration to what is left of it, without a word.
-        stated = int.from_bytes(head[4:], "little")
-        return stated if stated < _UNKNOWN_WAV_BYTES else 0
-    return int((stream.duration or 0) * (stream.time_base or 0) * (stream.bit_rate or 0) / 8)
-
-
 def _within_limit(frames: Iterable[av.AudioFrame]) -> Iterator[av.AudioFrame]:
     """Stop decoding at the limit, whatever the header says of the length."""
     duration_s = 0.0
@@ -159,7 +150,5 @@ def _within_limit(frames: Iterable[av.AudioFrame]) -> Iterator[av.AudioFrame]:
 
 
 def _mono(frames: Iterable[av.AudioFrame], rate_hz: int) -> NDArray[np.float32]:
-    resampler = av.AudioResampler(format="flt", layout="mono", rate=rate_hz)
-    parts = [part for frame in frames for part in resampler.resample(frame)]
-    rows = [part.to_ndarray()[0] for part in parts + resampler.resample(None)]
+    rows = map(samples_of, mix_down(frames, rate_hz=rate_hz))
     return np.concatenate([np.empty(0), *rows], dtype=np.float32)

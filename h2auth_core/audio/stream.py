@@ -1,17 +1,21 @@
 """Decodes the audio of a live source, chunk by chunk. All of it blocks."""
 
 import ssl
-from collections.abc import Generator
+from collections.abc import Generator, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import cast
+from typing import Any
 
 import av
 import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import MicrophoneError, MicrophoneFault
+from .mixdown import mix_down, samples_of
 from .source import Source
+
+STALL_S = 5.0
+"""How long a stream may send nothing. Some pause for 3 s, and then catch up."""
 
 _OPTIONS = {
     "rtsp_transport": "tcp",
@@ -23,7 +27,7 @@ _OPTIONS = {
     "protocol_whitelist": "rtsp,rtsps,rtp,rtmp,rtmps,http,https,tcp,tls,udp,crypto",
 }
 # A battery doorbell may take 10 s to wake.
-_TIMEOUT_S = 12.0
+_FIRST_AUDIO_S = 12.0
 # FFmpeg reads a card in its shortest period, which can be a few samples.
 _SOUND_CARD_CHUNK = 480
 
@@ -46,33 +50,39 @@ def read_stream(source: Source) -> Generator[Chunk]:
     # PyAV's wheels bring their own TLS library, which is to trust the same CAs as Python.
     if ca_file := ssl.get_default_verify_paths().cafile:
         options["ca_file"] = ca_file
+    # FFmpeg would open every audio track, and a talk-back track takes the speaker from its owner.
+    if source.address.startswith("rtsp"):
+        options["max_streams"] = "1"
+    timeouts_s = _FIRST_AUDIO_S, STALL_S
     try:
-        with av.open(source.address, "r", source.format, options, timeout=_TIMEOUT_S) as container:
+        with av.open(source.address, "r", source.format, options, timeout=timeouts_s) as container:
             if not container.streams.audio:
                 raise MicrophoneError(MicrophoneFault.NO_AUDIO, "the stream has no audio track")
-            fault = MicrophoneFault.STALLED
             track = container.streams.audio[0]
+            if track.codec_context is None:
+                raise MicrophoneError(MicrophoneFault.NO_AUDIO, "the stream's codec is unknown")
+            fault = MicrophoneFault.STALLED
             codec = track.codec_context.codec.canonical_name
             # A sound card loses no samples, and its timestamps are only FFmpeg's guesses.
             stamped = source.format != "alsa"
             frame_size = None if stamped else _SOUND_CARD_CHUNK
-            to_mono = av.AudioResampler(format="flt", layout="mono", frame_size=frame_size)
-            for packet in container.demux(track):
-                # A damaged packet leaves a gap, like a lost one.
-                with suppress(av.InvalidDataError):
-                    for frame in packet.decode():
-                        for mono in to_mono.resample(frame):
-                            samples = cast("NDArray[np.float32]", mono.to_ndarray()[0])
-                            timestamp_s = mono.time if stamped else None
-                            yield Chunk(samples, mono.sample_rate, timestamp_s, codec)
+            for mono in mix_down(_decoded(track, container.demux(track)), frame_size=frame_size):
+                timestamp_s = mono.time if stamped else None
+                yield Chunk(samples_of(mono), mono.sample_rate, timestamp_s, codec)
     except (av.HTTPUnauthorizedError, av.HTTPForbiddenError):
         fault, cause = MicrophoneFault.INVALID_AUTH, "the stream refused the user or password"
     except av.ExitError:
-        cause = f"the stream sent nothing for {_TIMEOUT_S:.0f} s"
+        waited_s = STALL_S if fault is MicrophoneFault.STALLED else _FIRST_AUDIO_S
+        cause = f"the stream sent nothing for {waited_s:.0f} s"
     except av.FFmpegError as error:
         what = "the stream ended" if fault is MicrophoneFault.STALLED else "no stream was found"
         cause = f"{what} ({error.strerror})"
-    except ValueError:
-        cause = "the stream changed its format"
     # PyAV's errors quote the address with its password, so they must not even be our context.
     raise MicrophoneError(fault, cause)
+
+
+def _decoded(track: av.AudioStream, packets: Iterable[Any]) -> Iterator[av.AudioFrame]:
+    for packet in packets:
+        # A damaged packet leaves a gap, like a lost one.
+        with suppress(av.InvalidDataError):
+            yield from track.decode(packet)

@@ -82,6 +82,12 @@ class Timeline:
         capture, self._capture = self._capture, None
         return capture
 
+    def abandon_capture(self) -> NDArray[np.float32]:
+        """Hand over the capture as far as it got."""
+        assert self._capture is not None
+        capture, self._capture = self._capture, None
+        return capture
+
     @property
     def _span_s(self) -> float:
         return self._arrivals[-1].at_s - self._arrivals[0].at_s if self._arrivals else 0.0

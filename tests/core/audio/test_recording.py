@@ -1,5 +1,7 @@
+import gc
 import io
 import wave
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -98,12 +100,16 @@ def test_a_dead_channel_does_not_hide_the_live_one(tmp_path):
 
 @pytest.mark.parametrize(
     ("container", "codec"),
-    [("wav", "pcm_s16le"), ("flac", "flac"), ("mp3", "libmp3lame"), ("mp4", "aac")],
+    [
+        *(("wav", "pcm_s16le"), ("flac", "flac"), ("mp3", "libmp3lame"), ("mp4", "aac")),
+        *(("ogg", "libopus"), ("matroska", "pcm_s16le"), ("webm", "libopus")),
+    ],
 )
 def test_a_truncated_file_is_refused(container, codec):
     noise = Recording(np.random.default_rng(0).uniform(-0.5, 0.5, 64_000), 16_000)
     whole = encoded(noise, container, codec)
 
+    assert Recording.decode(io.BytesIO(whole)).duration_s == pytest.approx(4, abs=0.1)
     with pytest.raises(UnusableAudioError, match=r"cut off|damaged"):
         Recording.decode(io.BytesIO(whole[: len(whole) * 2 // 3]))
 
@@ -112,6 +118,27 @@ def test_a_wav_from_a_pipe_is_whole_although_its_header_has_no_size():
     whole = encoded(tone(440, 8000))
 
     assert Recording.decode(io.BytesIO(b"RIFF\xff\xff\xff\xff" + whole[8:])).duration_s == 2
+
+
+def test_an_ogg_file_is_whole_without_its_last_page_or_with_a_tag_after_it():
+    whole = encoded(tone(440, 16_000, 3), "ogg", "libopus")
+
+    assert Recording.decode(io.BytesIO(whole[: whole.rindex(b"OggS")])).duration_s > 1.9
+    assert Recording.decode(io.BytesIO(whole + b"TAG".ljust(128))).duration_s > 2.9
+
+
+def test_decoding_leaves_no_thread_behind():
+    """FFmpeg's own threads are unknown to `threading`, and would wait for the garbage collector."""
+    wav = encoded(tone(440, 8000))
+    gc.collect()
+    gc.disable()
+    try:
+        before = len(list(Path("/proc/self/task").glob("*")))
+        tone(440, 48_000).resampled(8000)
+        Recording.decode(io.BytesIO(wav))
+        assert len(list(Path("/proc/self/task").glob("*"))) == before
+    finally:
+        gc.enable()
 
 
 def test_raw_aac_is_whole_although_its_quiet_start_suggests_a_greater_length():
