@@ -10,7 +10,7 @@ from contextlib import ExitStack, suppress
 from dataclasses import asdict
 from pathlib import Path
 
-from ..audio.microphone import StreamMicrophone
+from ..audio.microphone import BACK_OFF_S, StreamMicrophone
 from ..audio.source import Source
 from ..checks.beacon import DEFAULT_RANGE_M
 from ..dock.alone import LoneDock
@@ -119,7 +119,7 @@ def _ears(arguments: argparse.Namespace) -> Callable[[], Ear]:
         )
     source = Source.named(arguments.microphone)
     beacon = Beacon(AlsaSpeaker(arguments.speaker), arguments.range) if arguments.speaker else None
-    return lambda: LocalEar(StreamMicrophone.at(source), beacon)
+    return lambda: LocalEar(StreamMicrophone.at(source, BACK_OFF_S), beacon)
 
 
 async def _pairing(arguments: argparse.Namespace) -> Pairing:
@@ -144,7 +144,8 @@ async def _serve_hub(arguments: argparse.Namespace, lid: Lid, new_ear: Callable[
 
 async def _run_alone(arguments: argparse.Namespace, lid: Lid, new_ear: Callable[[], Ear]) -> None:
     store = FileStore(arguments.state / "deliveries.json")
-    async with PahoTransport.connect(arguments.broker) as transport:
+    # An open lid is owed a close, whether or not the broker is there.
+    async with PahoTransport.connect(arguments.broker, patient=lid.to_open) as transport:
         await LoneDock(transport, store, lid, new_ear, _tell_visit).run(arguments.tickets)
 
 
