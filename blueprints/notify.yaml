@@ -39,7 +39,7 @@ blueprint:
           mode: list
           options:
             - { value: delivery, label: Delivered parcels }
-            - { value: refusal, label: Drones that were sent away or could not be heard }
+            - { value: refusal, label: Drones that were sent away or could not be verified }
             - { value: attack, label: Suspected attacks }
             - { value: fault, label: Faults of the box or the hand-over }
 
@@ -63,9 +63,10 @@ actions:
     id: finished
   - variables:
       topic: >-
-        {% if trigger.outcome == 'accepted' %} delivery
+        {% if trigger.airframe == 'disagrees' and 'attack' in topics %} attack
+        {% elif trigger.outcome == 'accepted' %} delivery
         {% elif trigger.result in ['did_not_match', 'possible_loudspeaker', 'possible_attack'] %} attack
-        {% elif trigger.result in ['refused', 'could_not_hear'] %} refusal
+        {% elif trigger.result in ['refused', 'could_not_hear', 'could_not_see'] %} refusal
         {% else %} fault
         {% endif %}
       title: "{{ device_name(door) }}: {{ trigger.title }}"
@@ -95,4 +96,6 @@ actions:
       - action: persistent_notification.create
         data:
           title: "{{ title }}"
-          message: "{{ message }}"
+          # Notifications render Markdown, and a name must stay text.
+          message: >-
+            {{ trigger.name | regex_replace('([!-/:-@[-`{-~])', '\\\\\\1') }}: {{ trigger.message }}

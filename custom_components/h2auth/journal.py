@@ -1,6 +1,7 @@
 """What a door shows of its last visit: the result, the scores and a picture. It keeps no sound."""
 
 import io
+import logging
 from collections.abc import Callable
 from datetime import datetime
 from typing import TYPE_CHECKING, Any
@@ -10,6 +11,7 @@ from homeassistant.const import ATTR_DEVICE_ID
 from homeassistant.util import dt as dt_util
 
 from .const import ATTR_DISTANCE, ATTR_MESSAGE, DOMAIN, EVENT_VISIT_FINISHED
+from .h2auth_core.checks.report import WITNESSES, Testimony
 from .h2auth_core.checks.verdict import Verdict
 from .h2auth_core.picture import draw
 from .h2auth_core.visit.events import Event, Purpose, Trigger, Visitor
@@ -19,6 +21,8 @@ from .words import say
 
 if TYPE_CHECKING:
     from .runtime import DoorRuntime
+
+_LOGGER = logging.getLogger(__name__)
 
 
 class Journal:
@@ -33,12 +37,17 @@ class Journal:
         self._runtime = runtime
         self._hass = runtime.hass
         self._judged: Visitor | None = None
+        self._testimony: dict[str, str | None] = {}
 
     def describe(self, event: Event) -> dict[str, Any]:
-        """Return an event's data, with the drone's distance if this visit measured it."""
+        """Return an event's data, with what this visit measured and what its drone testified."""
         verdict = self.verdict if self._judged == event.visitor else None
         distance_m = verdict.checks["beacon"].score if verdict else None
-        return describe(self._hass, event) | {ATTR_DISTANCE: distance_m and round(distance_m, 2)}
+        data = describe(self._hass, event) | {ATTR_DISTANCE: distance_m and round(distance_m, 2)}
+        data |= self._testimony if verdict else dict.fromkeys(WITNESSES)
+        if data["airframe"] == Testimony.DISAGREES and ATTR_MESSAGE in data:
+            data[ATTR_MESSAGE] += f" {say(self._hass, 'common.other_airframe')}"
+        return data
 
     def note(self, event: Event) -> None:
         """Record the start or the end of a drone's visit."""
@@ -54,12 +63,17 @@ class Journal:
                 EVENT_VISIT_FINISHED, {ATTR_DEVICE_ID: self._runtime.device_id, **data}
             )
             self._runtime.changed()
+            if data["airframe"] == Testimony.DISAGREES:
+                _LOGGER.warning("Visit %s: the key is another airframe's", event.visitor.visit_id)
+                self.notify("other_airframe", say(self._hass, "common.other_airframe"))
             if purpose is Purpose.REHEARSAL:
                 self._report_rehearsal(event, data)
 
     def note_attempt(self, attempt: Attempt) -> None:
         """Take an attempt's scores, and draw it now, so that its sound can be dropped."""
         self.verdict, self._judged = attempt.verdict, self._runtime.door.visitor
+        told = {name: getattr(attempt.report, name) for name in WITNESSES}
+        self._testimony = {name: word and word.value for name, word in told.items()}
         self._runtime.entry.async_create_background_task(self._hass, self._draw(attempt), "draw")
 
     def notify(self, topic: str, message: str) -> None:

@@ -19,6 +19,7 @@ class Result(StrEnum):
     DELIVERED_UNCONFIRMED = "delivered_unconfirmed"
     REHEARSAL_PASSED = "rehearsal_passed"
     COULD_NOT_HEAR = "could_not_hear"
+    COULD_NOT_SEE = "could_not_see"
     DID_NOT_MATCH = "did_not_match"
     POSSIBLE_LOUDSPEAKER = "possible_loudspeaker"
     POSSIBLE_ATTACK = "possible_attack"
@@ -37,9 +38,12 @@ REASONS = {
         "unclear too_short silence wind poor_audio second_drone not_assessed microphone_fault"
         " beacon_unheard noisy foreign_sound"
     ),
+    Result.COULD_NOT_SEE: "not_seen no_picture",
     Result.DID_NOT_MATCH: "no_match",
     Result.POSSIBLE_LOUDSPEAKER: "loudspeaker too_loud",
-    Result.POSSIBLE_ATTACK: "same_recording wrong_motion wrong_key too_far second_beacon",
+    Result.POSSIBLE_ATTACK: (
+        "same_recording wrong_motion wrong_key too_far second_beacon gps_spoofed"
+    ),
     Result.REFUSED: (
         "too_early expired cancelled already_used too_many_attempts switched_off declined"
         " not_approved door_busy no_report"

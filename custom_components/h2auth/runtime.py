@@ -8,6 +8,7 @@ from homeassistant.helpers import device_registry as dr
 from homeassistant.helpers.service import async_get_device_and_config_entry
 from homeassistant.helpers.start import async_at_started
 
+from .backup import async_hold_if_restored
 from .const import CONF_ASK_FIRST, CONF_DOCK_KEYS, CONF_KEEP_RECORDINGS, DOMAIN
 from .dock import Dock
 from .h2auth_core.errors import StorageError
@@ -55,10 +56,9 @@ class DoorRuntime:
 
     async def async_load(self) -> None:
         """Read the stored deliveries, or say why the door cannot run."""
-        if not await mqtt.async_wait_for_mqtt_client(self.hass):
-            raise ConfigEntryNotReady(translation_domain=DOMAIN, translation_key="mqtt_unavailable")
         try:
             await self.door.load()
+            await async_hold_if_restored(self)
         except StorageError as error:
             self.issues.set(Issue.STORAGE, cause=str(error))
             raise ConfigEntryError(
@@ -67,6 +67,9 @@ class DoorRuntime:
                 translation_placeholders={"cause": str(error)},
             ) from error
         self.issues.clear(Issue.STORAGE)
+        # A close that is owed does not wait for MQTT, since the box may not need that.
+        if not self.door.visitor and not await mqtt.async_wait_for_mqtt_client(self.hass):
+            raise ConfigEntryNotReady(translation_domain=DOMAIN, translation_key="mqtt_unavailable")
 
     @callback
     def async_run(self) -> None:

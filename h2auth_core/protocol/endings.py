@@ -36,6 +36,7 @@ class VisitReason(StrEnum):
     SWITCHED_OFF = "switched_off"
     DECLINED = "declined"
     NOT_APPROVED = "not_approved"
+    GPS_SPOOFED = "gps_spoofed"
 
     NO_ANSWER = "no_answer"
     DOOR_BUSY = "door_busy"
@@ -67,6 +68,7 @@ _OUTCOMES = {
     VisitReason.SWITCHED_OFF: VisitOutcome.REJECTED,
     VisitReason.DECLINED: VisitOutcome.REJECTED,
     VisitReason.NOT_APPROVED: VisitOutcome.REJECTED,
+    VisitReason.GPS_SPOOFED: VisitOutcome.REJECTED,
 }
 
 

@@ -1,6 +1,7 @@
 """A door in Home Assistant's test instance, with a drone on the other side of its MQTT client."""
 
 import asyncio
+from dataclasses import replace
 from datetime import timedelta
 from functools import cache
 from types import MappingProxyType
@@ -46,6 +47,7 @@ class Air:
         self.openings = 0
         self.scene = "genuine"
         self.error = None
+        self.testimony = {}
         self.may_release = asyncio.Event()
         self.may_release.set()
 
@@ -75,7 +77,9 @@ class Body:
 
     async def record(self, duration_s):
         take = take_of(self.air.scene)
-        return take.drone.cut(0, duration_s), take.report(0, duration_s)
+        return take.drone.cut(0, duration_s), replace(
+            take.report(0, duration_s), **self.air.testimony
+        )
 
     async def release(self):
         await self.air.may_release.wait()

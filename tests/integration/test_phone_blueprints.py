@@ -5,6 +5,8 @@ from pathlib import Path
 import pytest
 from pytest_homeassistant.common import MockConfigEntry, async_mock_service
 
+from custom_components.h2auth.h2auth_core.checks import report
+
 
 @pytest.fixture
 def phone(hass, device_registry):
@@ -94,6 +96,22 @@ async def test_without_a_camera_the_phone_gets_the_picture_of_the_sound(home, ne
     await home.deliver()
 
     assert sent[0].data["data"]["image"] == "/api/image_proxy/image.front_door_last_attempt"
+
+
+async def test_another_airframe_warns_but_delivers(home, new_box, phone):
+    device_id, sent = phone
+    await new_box()
+    await home.automate("notify", phone=device_id, topics=["attack"])
+    home.air.testimony = {"airframe": report.Testimony.DISAGREES}
+    finished = await home.deliver()
+    home.air.testimony = {}
+    later = await home.deliver()
+
+    assert (finished["result"], finished["airframe"]) == ("delivered", "disagrees")
+    assert later["airframe"] is None
+    (alert,), (warning,) = sent, home.notifications
+    assert "another airframe" in warning
+    assert alert.data["message"].endswith(warning)
 
 
 @pytest.mark.parametrize("path", sorted(Path("blueprints").iterdir()), ids=lambda path: path.stem)
