@@ -21,6 +21,7 @@ class Issue(StrEnum):
     NO_AUTOMATION = "no_automation"
     BOX_NOT_CLOSED = "box_not_closed"
     STORAGE = "storage"
+    RESTORED = "restored"
 
 
 class Issues:
@@ -48,6 +49,8 @@ class Issues:
             DOMAIN,
             self._id(issue),
             is_fixable=False,
+            # The others are found anew after a restart.
+            is_persistent=issue is Issue.RESTORED,
             severity=ir.IssueSeverity.ERROR,
             translation_key=issue.value,
             translation_placeholders={"door": self._entry.title, **placeholders},

@@ -11,7 +11,7 @@ import voluptuous as vol
 from ..checks.verdict import Reason
 from ..errors import StorageError, TicketError
 from ..protocol.delivery import Delivery
-from ..protocol.encoding import fields, record
+from ..protocol.encoding import fields, number, record
 from ..protocol.endings import Ending, VisitOutcome, VisitReason
 from ..protocol.roles import Role
 from ..protocol.ticket import Ticket
@@ -40,7 +40,7 @@ _DELIVERY = record(
     {
         "name": str,
         "ticket": vol.All(str, lambda text: Ticket.from_text(text, Role.HOME)),
-        "attempts": int,
+        "attempts": vol.All(int, vol.Range(min=0)),
         "used": bool,
         "delivered": bool,
         "cancelled": bool,
@@ -67,7 +67,7 @@ _OWED_CLOSE = record(
     OwedClose,
     {
         "visitor": _VISITOR,
-        "not_before": vol.Coerce(float),
+        "not_before": number(0, 2**34),
         "ending": _ENDING,
         "sensed": bool,
     },

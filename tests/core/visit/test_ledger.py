@@ -1,5 +1,7 @@
 import asyncio
 import json
+import subprocess
+import sys
 
 import pytest
 
@@ -14,7 +16,7 @@ from tests.support.world import World, tickets
 async def test_the_home_keeps_only_its_own_ticket_and_reads_it_back_whole():
     async with World() as world:
         pair = tickets(rotor_telemetry=True)
-        added = await world.door.add_delivery("  Crème\nbrûlée {{ 1 }} ", pair[Role.HOME])
+        added = await world.door.add_delivery("  Crème\nbrûlée\u202e{{ 1 }} ", pair[Role.HOME])
         await world.crash_and_restart()
 
     assert list(world.door.deliveries.values()) == [added]
@@ -75,6 +77,7 @@ async def test_old_deliveries_and_their_keys_are_forgotten():
         lambda document: document.pop("owed_close"),
         lambda document: document.update(deliveries=None),
         lambda document: document["deliveries"][0].pop("used"),
+        lambda document: document["deliveries"][0].update(attempts=-99),
         lambda document: document["deliveries"][0].update(ticket="H2AUTH1-AAAA"),
     ],
 )
@@ -89,3 +92,7 @@ async def test_a_damaged_store_is_refused_and_left_alone(damage):
         await world.start()
     await world.door.stop()
     assert world.store.document == document
+
+
+def test_a_docks_deliveries_survive_being_killed_at_any_moment(tmp_path):
+    subprocess.run([sys.executable, "-m", "tests.support.killing", "dock", tmp_path], check=True)
