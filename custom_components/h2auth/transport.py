@@ -2,14 +2,15 @@
 
 import logging
 from collections.abc import Callable
+from contextlib import suppress
 from typing import cast
 
 from homeassistant.components import mqtt
 from homeassistant.components.mqtt.models import ReceiveMessage
-from homeassistant.core import HomeAssistant, callback
+from homeassistant.config_entries import SIGNAL_CONFIG_ENTRY_CHANGED, ConfigEntry, ConfigEntryChange
+from homeassistant.core import CALLBACK_TYPE, HomeAssistant, callback
 from homeassistant.exceptions import HomeAssistantError
-
-from .h2auth_core.errors import TransportError
+from homeassistant.helpers.dispatcher import async_dispatcher_connect
 
 _LOGGER = logging.getLogger(__name__)
 _QOS = 1
@@ -24,23 +25,56 @@ class MqttTransport:
     @property
     def connected(self) -> bool:
         """Whether Home Assistant has a connection to its broker."""
-        entries = self._hass.config_entries.async_loaded_entries(mqtt.DOMAIN)
-        return bool(entries) and mqtt.is_connected(self._hass)
+        return self._mqtt_loaded and mqtt.is_connected(self._hass)
+
+    @property
+    def _mqtt_loaded(self) -> bool:
+        return bool(self._hass.config_entries.async_loaded_entries(mqtt.DOMAIN))
 
     async def subscribe(
         self, topic: str, receive: Callable[[bytes], None], *, retained: bool = False
     ) -> Callable[[], None]:
-        """Subscribe without waiting for the broker, since a drone calls until it is answered."""
+        """Subscribe without waiting for the broker, since a drone calls until it is answered.
+
+        The subscription is made whenever the MQTT integration is loaded, and undone before that
+        unloads. One that it carried over a reload could never be undone, and a stopped door would
+        go on answering drones from deliveries that are out of date.
+        """
+        undo: list[CALLBACK_TYPE] = []
 
         @callback
         def on_message(message: ReceiveMessage) -> None:
             if retained or not message.retain:
                 receive(cast(bytes, message.payload))
 
-        try:
-            return await mqtt.async_subscribe(self._hass, topic, on_message, _QOS, encoding=None)
-        except HomeAssistantError as error:
-            raise TransportError("the MQTT integration is not running") from error
+        def leave() -> None:
+            while undo:
+                undo.pop()()
+
+        async def follow_mqtt() -> None:
+            if not self._mqtt_loaded:
+                leave()
+            elif not undo:
+                # It refuses from the moment that it is disabled, just ahead of its unloading.
+                with suppress(HomeAssistantError):
+                    undo.append(
+                        await mqtt.async_subscribe(self._hass, topic, on_message, _QOS, None)
+                    )
+
+        @callback
+        def on_entry_changed(_change: ConfigEntryChange, entry: ConfigEntry) -> None:
+            if entry.domain == mqtt.DOMAIN:
+                self._hass.async_create_task(follow_mqtt(), eager_start=True)
+
+        def unsubscribe() -> None:
+            stop_following()
+            leave()
+
+        stop_following = async_dispatcher_connect(
+            self._hass, SIGNAL_CONFIG_ENTRY_CHANGED, on_entry_changed
+        )
+        await follow_mqtt()
+        return unsubscribe
 
     def publish(self, topic: str, payload: bytes) -> None:
         """Send a frame."""

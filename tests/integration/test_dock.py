@@ -114,7 +114,7 @@ async def test_a_carriers_broker_is_named_and_is_a_repair_while_it_is_needed(hom
         now + timedelta(hours=1),
         brokers={Role.HOME: Broker("mqtts://me:hunter2@carrier.example")},
     )[Role.HOME]
-    client = "custom_components.h2auth.h2auth_core.visit.paho_transport._client"
+    client = "custom_components.h2auth.h2auth_core.visit.paho_session._dial"
     with patch(client, side_effect=OSError("no route")):
         step = await home.options("paste_ticket", {"name": "Tea", "ticket": ticket.to_text()})
         (repair,) = (await home.until(lambda: home.repairs)).values()
