@@ -26,6 +26,8 @@ from .lid import Lid
 _LOGGER = logging.getLogger(__name__)
 
 _Link = Link[d.DockMachine]
+# Forged announcements can make the hub ask five times a second, and the lid must still move.
+_SESSIONS_PER_S = 10
 
 
 class RetainingTransport(Transport, Protocol):
@@ -117,7 +119,7 @@ class DockService:
     async def _receive(
         self, keys: d.DockKeys, answer: Callable[[_Link, Message], Awaitable[Message]]
     ) -> Reception[d.DockMachine]:
-        reception = Reception(keys, d.DockMachine, partial(self._serve, answer))
+        reception = Reception(keys, d.DockMachine, partial(self._serve, answer), _SESSIONS_PER_S)
         await reception.start(self._transport)
         return reception
 

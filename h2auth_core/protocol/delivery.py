@@ -14,6 +14,8 @@ MAX_ATTEMPTS = 9
 """Over all visits: three full ones. Each attempt is a chance for an attacker too."""
 MAX_REHEARSAL_ATTEMPTS = 30
 """A rehearsal opens nothing, and placing a microphone takes some tries."""
+# These would also turn round the sentence that follows a name.
+_REORDERING = {"LRE", "RLE", "LRO", "RLO", "LRI", "RLI", "FSI"}
 
 
 class DeliveryState(StrEnum):
@@ -95,4 +97,5 @@ class Delivery:
 
 
 def _visible(character: str) -> str:
-    return " " if unicodedata.category(character) in {"Cc", "Cs"} else character
+    control = unicodedata.category(character) in {"Cc", "Cs"}
+    return " " if control or unicodedata.bidirectional(character) in _REORDERING else character

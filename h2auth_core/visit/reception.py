@@ -1,6 +1,8 @@
 """Sorts what arrives on one topic into links, at a bounded cost."""
 
 import asyncio
+import logging
+import math
 from collections import deque
 from collections.abc import Awaitable, Callable
 from typing import Generic
@@ -11,8 +13,14 @@ from ..protocol.ticket import Ticket
 from .link import Link
 from .ports import Transport
 
+_LOGGER = logging.getLogger(__name__)
+
 MAX_LINKS = 8
 """Per topic, handshakes and visits together."""
+HANDSHAKE_BURST = 20
+HANDSHAKES_PER_S = 0.5
+"""Per topic, once a burst is spent. A drone makes one to ask and one for each visit. Each costs the
+event loop a few milliseconds, and one that is refused also notifies the owner."""
 _REMEMBERED_VISITS = 256
 
 
@@ -24,8 +32,13 @@ class Reception(Generic[MachineT]):
         ticket: Ticket,
         new_machine: Callable[[Ticket, float], MachineT],
         serve: Callable[[Link[MachineT]], Awaitable[None]],
+        handshakes_per_s: float = HANDSHAKES_PER_S,
     ) -> None:
         self.ticket = ticket
+        self._spacing_s = 1 / handshakes_per_s
+        self._rested_at = -math.inf
+        """When the whole burst is to be had again."""
+        self._warned = False
         self._new_machine = new_machine
         self._serve = serve
         self._links: dict[bytes, Link[MachineT]] = {}
@@ -65,10 +78,28 @@ class Reception(Generic[MachineT]):
             and len(self._links) < MAX_LINKS
             and visit_id not in self._past_visits
             and opens_visit(self.ticket, payload)
+            and self._within_rate()
         ):
             self._admit(transport, visit_id)
         if link := self._links.get(visit_id):
             link.feed(payload)
+
+    def _within_rate(self) -> bool:
+        """Count a handshake, unless it is one too many. A caller repeats what is not answered."""
+        now = asyncio.get_running_loop().time()
+        if now >= self._rested_at:
+            self._rested_at, self._warned = now, False
+        if self._rested_at - now <= (HANDSHAKE_BURST - 1) * self._spacing_s:
+            self._rested_at += self._spacing_s
+            return True
+        if not self._warned:
+            self._warned = True
+            _LOGGER.warning(
+                "A holder of the key to %s calls too often. Only %g calls a minute are answered",
+                self.ticket.topic,
+                60 / self._spacing_s,
+            )
+        return False
 
     def _admit(self, transport: Transport, visit_id: bytes) -> None:
         link = self._links[visit_id] = Link(self.ticket, visit_id, transport, self._new_machine)

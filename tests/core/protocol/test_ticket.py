@@ -4,7 +4,8 @@ from datetime import UTC, datetime
 
 import pytest
 
-from h2auth_core.errors import TicketError
+from h2auth_core.errors import TicketError, TransportError
+from h2auth_core.protocol.broker import Broker
 from h2auth_core.protocol.roles import Role
 from h2auth_core.protocol.ticket import Ticket, mint_tickets
 from tests.support.world import tickets
@@ -77,3 +78,9 @@ def test_printing_a_ticket_shows_no_key():
 def test_an_impossible_window_is_refused(start, end, cause):
     with pytest.raises(TicketError, match=cause):
         mint_tickets(datetime(*start, tzinfo=UTC), datetime(*end, tzinfo=UTC))
+
+
+@pytest.mark.parametrize("host", ["<img src=x>", "a`b", "*a*", "a b", "{{ 1 }}"])
+def test_a_carriers_broker_cannot_have_markup_for_a_name(host):
+    with pytest.raises(TransportError, match="has the form"):
+        Broker(f"mqtts://{host}")

@@ -47,9 +47,9 @@ async def test_the_homes_own_ticket_cannot_pose_as_the_drone():
     assert (result.ending.reason, world.events) == ("wrong_key", [])
 
 
-@pytest.mark.parametrize("restart", [False, True])
+@pytest.mark.parametrize(("restart", "late_s"), [(False, 0), (False, 600), (True, 0)])
 @virtual_time
-async def test_a_replayed_visit_records_nothing_and_opens_nothing(restart):
+async def test_a_replayed_visit_records_nothing_and_opens_nothing(restart, late_s):
     """The replay meets a delivery that is still unused, as after restoring a backup."""
     async with World() as world:
         ticket = await world.expect()
@@ -58,6 +58,7 @@ async def test_a_replayed_visit_records_nothing_and_opens_nothing(restart):
         if restart:
             world.store.text = unused
             await world.crash_and_restart()
+        await asyncio.sleep(late_s)
         recorded, events = world.broker.sent_to(Role.HOME), list(world.events)
         for payload in recorded * 2:
             world.broker.inject(ticket.topic_to(Role.HOME), payload)
@@ -65,6 +66,15 @@ async def test_a_replayed_visit_records_nothing_and_opens_nothing(restart):
         await asyncio.sleep(60)
 
     assert (world.events, len(world.microphones)) == (events, 1)
+
+
+@virtual_time
+async def test_a_visit_that_the_broker_holds_up_for_ten_minutes_records_nothing():
+    async with World() as world:
+        world.broker.route = lambda topic, payload: [(600, payload)]
+        result = await world.visit(await world.expect(), settle_s=1300)
+
+    assert (result.ending.reason, world.events, world.microphones) == ("no_answer", [], [])
 
 
 @virtual_time
