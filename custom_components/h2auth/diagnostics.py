@@ -13,6 +13,8 @@ from .const import (
     CONF_CAMERA,
     CONF_DOCK_KEYS,
     CONF_KEEP_RECORDINGS,
+    CONF_LISTEN,
+    CONF_MUST_SEE,
     CONF_SOUND_CARD,
 )
 from .h2auth_core.visit.events import Trigger
@@ -40,7 +42,8 @@ async def async_get_config_entry_diagnostics(
         },
         "messaging": {"works": health.messaging_works, "round_trip_s": health.round_trip_s},
         "settings": {
-            key: bool(entry.options.get(key)) for key in (CONF_ASK_FIRST, CONF_KEEP_RECORDINGS)
+            key: bool(entry.options.get(key))
+            for key in (CONF_ASK_FIRST, CONF_KEEP_RECORDINGS, CONF_LISTEN, CONF_MUST_SEE)
         },
         "enabled": door.enabled,
         "status": door.status,

@@ -15,7 +15,7 @@ from .h2auth_core.errors import MicrophoneError, MicrophoneFault, TransportError
 from .h2auth_core.protocol.delivery import Delivery
 from .h2auth_core.protocol.endings import Ending, VisitReason
 from .h2auth_core.protocol.roles import Role
-from .h2auth_core.visit.events import Event, Trigger
+from .h2auth_core.visit.events import Event
 from .h2auth_core.visit.self_test import TRUSTED_FOR_S, Hearing, try_messaging, try_microphone
 from .issues import Issue
 from .microphone import create_ear
@@ -167,8 +167,7 @@ class Health:
                 await self._async_test_microphone()
         finally:
             self._test = None
-        moves_box = runtime.listens(Trigger.OPEN_BOX) and runtime.listens(Trigger.CLOSE_BOX)
-        if moves_box or all(delivery.ticket.rehearsal for delivery in soon):
+        if runtime.door.moves_box or all(delivery.ticket.rehearsal for delivery in soon):
             runtime.issues.clear(Issue.NO_AUTOMATION)
         else:
             runtime.issues.set(Issue.NO_AUTOMATION)

@@ -11,6 +11,7 @@ from ..errors import H2AuthError, MicrophoneError, StaleVisitError
 from ..protocol.dock import LidState
 from ..protocol.roles import Role
 from ..protocol.ticket import read_ticket_file
+from ..visit.closing import LATE_LINE_S
 from ..visit.door import Door
 from ..visit.ear import Ear
 from ..visit.events import Event, Trigger
@@ -28,6 +29,7 @@ class LoneDock:
     """The door's host and its only automation. A folder of tickets is its list of deliveries."""
 
     asks_first = False
+    eye = None
 
     def __init__(
         self,
@@ -142,5 +144,4 @@ class LoneDock:
 
 
 def _line_may_be_down(event: Event) -> bool:
-    """Give a line that was never reported clear a minute, as the blueprint does."""
-    return event.line_down_s is not None and event.line_down_s < 60
+    return event.line_down_s is not None and event.line_down_s < LATE_LINE_S

@@ -11,6 +11,9 @@ from .ports import Host
 
 REPEAT_S = 30.0
 """How long the automation has to confirm, before the alert and each repeat of `close_box`."""
+LATE_LINE_S = 60
+"""How long a powered lid stays open past a lease whose line was never reported clear. The
+blueprint offers this as the default of an input, and a test holds it to that."""
 _FIND_LISTENER_S = 1.0
 
 

@@ -73,6 +73,11 @@ class Door:
         return self._holder.visitor if self._holder and self.status is not Status.IDLE else None
 
     @property
+    def moves_box(self) -> bool:
+        """Whether automations would both open the box and close it again."""
+        return self._host.listens(Trigger.OPEN_BOX) and self._host.listens(Trigger.CLOSE_BOX)
+
+    @property
     def carrier_faults(self) -> list[str]:
         """Why carriers' brokers that are needed now cannot be reached."""
         return self._schedule.faults
@@ -188,8 +193,7 @@ class Door:
         refusal = delivery.refuses_attempt(now) if self.enabled else VisitReason.SWITCHED_OFF
         # Only a drone that may still come is worth waking a microphone for.
         hears = self.enabled and delivery.is_expected(now) and await self._host.hears()
-        moves_box = self._host.listens(Trigger.OPEN_BOX) and self._host.listens(Trigger.CLOSE_BOX)
-        return Readiness(refusal, hears, moves_box or delivery.ticket.rehearsal)
+        return Readiness(refusal, hears, self.moves_box or delivery.ticket.rehearsal)
 
     async def _serve(self, delivery_id: str, link: Link[Machine]) -> None:
         delivery = self.deliveries[delivery_id]

@@ -149,6 +149,7 @@ class World:
         self.store = Store()
         self.door = None
         self.asks_first = False
+        self.eye = None
         self.listening = set(Trigger)
         self.box_s = {Trigger.OPEN_BOX: 0.5, Trigger.CLOSE_BOX: 0.5}
         self.open_s = 1.0

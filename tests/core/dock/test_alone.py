@@ -1,11 +1,14 @@
 """A dock with no Home Assistant."""
 
 import asyncio
+import re
 from contextlib import asynccontextmanager
 
+from devstack import ROOT
 from h2auth_core.dock.alone import SCAN_S, LoneDock
 from h2auth_core.dock.lid import Lid
 from h2auth_core.protocol.roles import Role
+from h2auth_core.visit.closing import LATE_LINE_S, REPEAT_S
 from h2auth_core.visit.inquiry import check_home
 from tests.support.virtual_time import virtual_time
 from tests.support.world import Store, World, tickets, unix_time
@@ -84,3 +87,20 @@ async def test_a_file_or_folder_that_cannot_be_read_for_a_while_cancels_nothing(
         await asyncio.sleep(3 * SCAN_S)
 
         assert (await world.visit(world.ticket)).released
+
+
+@virtual_time
+async def test_a_line_that_is_never_reported_clear_gets_extra_time(tmp_path):
+    async with running(tmp_path) as (world, reports):
+        world.hooks["release"] = lambda: setattr(world.broker, "route", lambda *_: [])
+        await world.visit(world.ticket, settle_s=200)
+
+    open_s = world.times("lid_closes")[0] - world.times("release")[0]
+    assert LATE_LINE_S < open_s < LATE_LINE_S + REPEAT_S
+    assert reports == [("Tea", "box_did_not_close")]
+
+
+def test_the_blueprint_gives_such_a_line_the_same_time_by_default():
+    blueprint = (ROOT / "blueprints/open_box.yaml").read_text()
+
+    assert int(re.search(r"line_time:.*?default: (\d+)", blueprint, re.DOTALL)[1]) == LATE_LINE_S
