@@ -4,7 +4,7 @@ import ssl
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 import av
 import numpy as np
@@ -19,8 +19,7 @@ STALL_S = 5.0
 
 _OPTIONS = {
     "rtsp_transport": "tcp",
-    # These three bring the first audio in 0.3 s in place of 4 s, and leave the video unsent.
-    "allowed_media_types": "audio",
+    # With only one kind of track allowed, these bring the first audio in 0.3 s in place of 4 s.
     "probesize": "32",
     "analyzeduration": "0",
     # Neither an address nor a playlist behind it may lead to a local file.
@@ -42,17 +41,23 @@ class Chunk:
     codec: str
 
 
-def read_stream(source: Source) -> Generator[Chunk]:
-    """Yield a stream's audio for as long as it lasts, then raise `MicrophoneError`."""
-    fault = MicrophoneFault.CANNOT_CONNECT
-    cause = "the stream ended"
-    options = {**_OPTIONS, **source.options}
+def options_for(source: Source, media: Literal["audio", "video"]) -> dict[str, str]:
+    """Return what FFmpeg needs to open one track of a live source, promptly and safely."""
+    options = {**_OPTIONS, "allowed_media_types": media, **source.options}
     # PyAV's wheels bring their own TLS library, which is to trust the same CAs as Python.
     if ca_file := ssl.get_default_verify_paths().cafile:
         options["ca_file"] = ca_file
     # FFmpeg would open every audio track, and a talk-back track takes the speaker from its owner.
     if source.address.startswith("rtsp"):
         options["max_streams"] = "1"
+    return options
+
+
+def read_stream(source: Source) -> Generator[Chunk]:
+    """Yield a stream's audio for as long as it lasts, then raise `MicrophoneError`."""
+    fault = MicrophoneFault.CANNOT_CONNECT
+    cause = "the stream ended"
+    options = options_for(source, "audio")
     timeouts_s = _FIRST_AUDIO_S, STALL_S
     try:
         with av.open(source.address, "r", source.format, options, timeout=timeouts_s) as container:

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from pathlib import Path
-from typing import Self
+from typing import BinaryIO, Self
 
 import cbor2
 import voluptuous as vol
@@ -131,12 +131,17 @@ class Ticket:
         return ticket
 
 
+def ticket_text_in(file: BinaryIO) -> str:
+    """Return an open file's text however it was saved, and no more of it than shows it too long."""
+    # A ticket is ASCII and skips what is no letter or digit, so UTF-16 and BOMs read the same.
+    return file.read(MAX_TICKET_CHARS + 1).decode("latin-1")
+
+
 def read_ticket_file(path: Path, role: Role | None = None) -> Ticket:
     """Read one ticket from a file, however it was saved."""
     try:
-        # A ticket is ASCII and skips what is no letter or digit, so UTF-16 and BOMs read the same.
-        with path.open(encoding="latin-1") as file:
-            return Ticket.from_text(file.read(MAX_TICKET_CHARS + 1), role)
+        with path.open("rb") as file:
+            return Ticket.from_text(ticket_text_in(file), role)
     except OSError as error:
         # The name is not repeated, since it may be the ticket itself, pasted in place of a file.
         raise TicketError(f"cannot read the ticket's file: {error.strerror}") from None
