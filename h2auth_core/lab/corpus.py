@@ -19,7 +19,7 @@ from .pairs import RealPair
 
 INDEX = "audio.csv"
 
-_TRAINABLE = "licensed"
+TRAINABLE = "licensed"
 """Only what lies in this folder may shape a shipped model."""
 _QUIET_DB = -50.0
 """Clips are padded with digital silence, which is no background: this trims it off."""
@@ -54,13 +54,13 @@ def load_corpus(folder: Path | None) -> Corpus:
     corpus = Corpus()
     if folder is None:
         return corpus
-    rows = _index(folder)
+    rows = read_index(folder)
     channels = {path: _channels(folder / path) for path, label, _ in rows if label == "drone"}
     # The channels of a stereo clip are two real microphones, so its whole group is kept for that.
     paired = {group for path, _, group in rows if len(channels.get(path, ())) == 2}
     simultaneous = defaultdict(list)
     for path, label, group in rows:
-        side = corpus.training if path.parts[0] == _TRAINABLE else corpus.testing
+        side = corpus.training if path.parts[0] == TRAINABLE else corpus.testing
         half = side if crc32(group.encode()) % 2 else corpus.testing
         if path.parent.name == "background":
             half.backgrounds.setdefault(label, []).append(_audible(folder / path))
@@ -80,7 +80,8 @@ def load_corpus(folder: Path | None) -> Corpus:
     return corpus
 
 
-def _index(folder: Path) -> list[tuple[Path, str, str]]:
+def read_index(folder: Path) -> list[tuple[Path, str, str]]:
+    """Return the path, label and group of each row of `audio.csv`."""
     try:
         with (folder / INDEX).open(encoding="utf-8-sig", newline="") as file:
             return [(Path(row["path"]), row["label"], row["group"]) for row in csv.DictReader(file)]

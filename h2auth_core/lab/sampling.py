@@ -12,9 +12,12 @@ from ..checks.policy import MAX_LATENCY_S
 from ..simulator.air import Air
 from ..simulator.conditions import Conditions
 from ..simulator.devices import Doorbell
+from ..simulator.loudspeakers import Loudspeaker
+from ..simulator.relay import Relay
 from ..simulator.signals import RATE_HZ, log_uniform, rumble
 from ..simulator.sources import Airframe, RecordedDrone
 from .corpus import Clips, Material
+from .speech import news
 
 Ideal = TypeVar("Ideal")
 
@@ -23,6 +26,9 @@ SYNTHETIC = "synthetic"
 
 _SNR_AT_5_M_DB = 15.0
 """A drone of 70 dB at the door, in a street of 55 dB."""
+_MEASURED_SHARE = 1 / 3
+_RADIO_SHARE = 0.2
+"""In every kind of scene alike, or a thief would only have to bring a radio."""
 _IDEAL_SHARE = 0.65
 _GALE_SHARE = 0.1
 _RECORDED_SHARE = 0.4
@@ -37,12 +43,13 @@ people try the method out, and where the only public pairs of microphones were r
 def testing_conditions(rng: Generator, material: Material) -> tuple[Conditions, dict[str, str]]:
     """Draw a drone and a porch, with real sound wherever the material has some, and label them."""
     conditions = replace(Conditions.draw(rng), snr_db=rng.uniform(*TEST_SNR_DB))
+    conditions = _with_real_loudspeakers(rng.spawn(1)[0], conditions, material, training=False)
     drone = background = SYNTHETIC
     if material.backgrounds:
-        background, clip = pick(rng, material.backgrounds)
+        background, clip = _pick(rng, material.backgrounds)
         conditions = replace(conditions, background=clip)
     if material.drones:
-        drone, clip = pick(rng, material.drones)
+        drone, clip = _pick(rng, material.drones)
         conditions = replace(conditions, source=RecordedDrone(clip))
     doorbell = conditions.doorbell
     flaws = {
@@ -88,14 +95,20 @@ def _widely(rng: Generator, material: Material, rarity: float) -> Conditions:
     # A louder injection is the harder one to notice, and a faint one seldom matches at all.
     conditions = replace(Conditions.draw(rng), injection_db=rng.uniform(-16, -3))
     conditions = replace(conditions, downwash=replace(conditions.downwash, slope=rng.uniform(0, 2)))
+    conditions = _with_real_loudspeakers(rng, conditions, material, training=True)
+    if rng.random() < _RADIO_SHARE:
+        # A faint radio teaches nothing, and a loud one in a loud street leaves nothing to hear.
+        radio = replace(conditions.radio, level_db=rng.uniform(60, 76))
+        snr_db = max(conditions.snr_db, rng.uniform(0, 10))
+        conditions = replace(conditions, radio=radio, radio_on=True, snr_db=snr_db)
     if material.backgrounds and rng.random() < 0.75:
-        conditions = replace(conditions, background=pick(rng, material.backgrounds)[1])
+        conditions = replace(conditions, background=_pick(rng, material.backgrounds)[1])
     if rng.random() < _GALE_SHARE * rarity:
         conditions = _in_a_gale(rng, conditions)
     if material.drones and rng.random() < _RECORDED_SHARE:
         # Played faster or slower, a clip is a smaller or a larger drone.
         rate_hz = 100 * round(RATE_HZ * log_uniform(rng, 0.55, 1.8) / 100)
-        clip = Recording(pick(rng, material.drones)[1].astype(np.float32), rate_hz)
+        clip = Recording(_pick(rng, material.drones)[1].astype(np.float32), rate_hz)
         return replace(conditions, source=RecordedDrone(clip.resampled(RATE_HZ).samples))
     if rng.random() < _STAND_SHARE * rarity:
         return on_a_test_stand(rng, conditions)
@@ -154,6 +167,26 @@ def with_an_ideal_attacker(rng: Generator, conditions: Conditions) -> Conditions
     )
 
 
+def _with_real_loudspeakers(
+    rng: Generator, conditions: Conditions, material: Material, *, training: bool
+) -> Conditions:
+    """Let some loudspeakers be measured ones, and let the radio read the news half of the time."""
+
+    def equipped(relay: Relay) -> Relay:
+        if not material.loudspeakers or rng.random() > _MEASURED_SHARE:
+            return relay
+        response = _pick(rng, material.loudspeakers)[1]
+        return replace(relay, loudspeaker=Loudspeaker.measured(rng, response))
+
+    spoken = material.backgrounds and rng.random() < 0.5
+    return replace(
+        conditions,
+        relay=equipped(conditions.relay),
+        radio=equipped(conditions.radio),
+        programme=news(rng, training=training) if spoken else None,
+    )
+
+
 def _in_a_gale(rng: Generator, conditions: Conditions) -> Conditions:
     """Let wind roar in both microphones."""
     downwash = replace(
@@ -178,7 +211,7 @@ def on_a_test_stand(rng: Generator, conditions: Conditions) -> Conditions:
     )
 
 
-def pick(rng: Generator, clips: Clips) -> tuple[str, Floats]:
+def _pick(rng: Generator, clips: Clips) -> tuple[str, Floats]:
     """Pick a kind and then one of its clips, so that no kind outweighs the others."""
     kind = sorted(clips)[rng.integers(len(clips))]
     return kind, clips[kind][rng.integers(len(clips[kind]))]

@@ -53,11 +53,13 @@ class Conditions:
     injection_db: float
     """A quietly injected sound, relative to the drone beside which it is heard."""
     relay: Relay
-    """A relay's equipment. Its loudspeaker also serves as a radio on the porch."""
+    radio: Relay
+    """A loudspeaker on the porch that plays music or news, if `radio_on`."""
     loud_db: float
     """A loudly injected sound at the drone, whose own rotors make 99.3 dB."""
+    radio_on: bool = False
     programme: Floats | None = None
-    """What that radio plays, in place of synthetic music."""
+    """What the radio plays, in place of synthetic music."""
     background: Floats | None = None
     """A given background, in place of the synthetic street."""
     attack_air: Air | None = None
@@ -79,6 +81,7 @@ class Conditions:
             loudspeaker=Loudspeaker.draw(rng),
             injection_db=rng.uniform(-20, -4),
             relay=Relay.draw(thief),
+            radio=Relay.draw(thief),
             loud_db=thief.uniform(105, 115),
         )
 
@@ -106,6 +109,7 @@ class Conditions:
             ),
             snr_db=rng.uniform(15, 20),
             relay=replace(wide.relay, level_db=DRONE_AT_DOOR_DB),
+            radio=replace(wide.radio, level_db=DRONE_AT_DOOR_DB - 6),
             background=rumble(rng, 10 * RATE_HZ, corner_hz=300, slope=1),
             doorbell=Doorbell(
                 resonances=wide.doorbell.resonances,

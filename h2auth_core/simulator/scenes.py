@@ -15,8 +15,6 @@ from ..errors import H2AuthError
 from . import attacks
 from .conditions import Conditions
 from .devices import recorded
-from .music import music
-from .relay import DRONE_AT_DOOR_DB
 from .signals import RATE_HZ, at_level, gain
 from .stage import Sounds, Stage
 from .take import Take
@@ -54,12 +52,7 @@ def _second_drone(stage: Stage) -> Sounds:
 
 def _porch_music(stage: Stage) -> Sounds:
     """Hover the keyed drone at a door where a loudspeaker plays music."""
-    sounds, radio, given = _genuine(stage), stage.conditions.relay, stage.conditions.programme
-    programme = music(stage.rng, stage.count) if given is None else stage.excerpt(given)
-    played = radio.play(stage.rng, programme, stage.conditions.air)
-    return replace(
-        sounds, at_door=sounds.at_door + gain(radio.level_db - DRONE_AT_DOOR_DB) * played
-    )
+    return replace(_genuine(stage), radio_on=True)
 
 
 def _loud_street(stage: Stage) -> Sounds:
@@ -136,6 +129,8 @@ def perform(
     )
 
     background = at_level(stage.background(), -conditions.snr_db)
+    if conditions.radio_on or sounds.radio_on:
+        background = background + stage.radio()
     porch = doorbell.hear(rng, sounds.at_door + background)[round(_MARGIN_S * RATE_HZ) :]
     verifier = doorbell.send(rng, porch[: round((duration_s + allowance_s) * RATE_HZ)])
     distance_m = conditions.air.distance_m if sounds.keyed_at_door else None

@@ -7,6 +7,8 @@ from numpy.random import Generator
 from ..audio.spectra import Floats
 from .air import Air, street
 from .conditions import Conditions
+from .music import music
+from .relay import DRONE_AT_DOOR_DB
 from .signals import gain, looped
 from .sources import Flight
 
@@ -21,6 +23,7 @@ class Sounds:
     at_door: Floats
     at_drone: Floats | float = 0.0
     keyed_at_door: bool = False
+    radio_on: bool = False
     at_drone_db: float | None = None
     """The A-weighted level to bring `at_drone` to, on the scale of the drone's report."""
     wind: Wind | None = None
@@ -49,13 +52,15 @@ class Stage:
 
     def background(self) -> Floats:
         """Return the sound of the street."""
-        if (given := self.conditions.background) is None:
-            return street(self.rng, self.count)
-        return self.excerpt(given)
+        given = self.conditions.background
+        return street(self.rng, self.count) if given is None else self._excerpt(given)
 
-    def excerpt(self, sound: Floats) -> Floats:
-        """Return a given sound from some moment on."""
-        return looped(sound, int(self.rng.integers(len(sound))), self.count)
+    def radio(self) -> Floats:
+        """Return the radio on the porch, as the doorbell hears it."""
+        radio, given = self.conditions.radio, self.conditions.programme
+        programme = music(self.rng, self.count) if given is None else self._excerpt(given)
+        played = radio.play(self.rng, programme, self.conditions.air)
+        return gain(radio.level_db - DRONE_AT_DOOR_DB) * played
 
     def hover_at_door(self, flight: Flight) -> Floats:
         """Return a drone as the doorbell hears it."""
@@ -76,6 +81,9 @@ class Stage:
         """Return a loudspeaker below the keyed drone, as that drone hears it."""
         air = self._attack_air()
         return gain(level_db) * air.carry(self.rng, self.conditions.loudspeaker.play(sound))
+
+    def _excerpt(self, sound: Floats) -> Floats:
+        return looped(sound, int(self.rng.integers(len(sound))), self.count)
 
     def _attack_air(self) -> Air:
         return self.conditions.attack_air or replace(Air.draw(self.rng), distance_m=4)
