@@ -9,7 +9,7 @@ from ..audio.spectra import TINY, Complexes, Floats, stft
 from .similarity import best_within_reach
 from .sound import BAND_HZ, FRAME, RATE_HZ, Sound
 
-_BLOCK_FRAMES = 6
+BLOCK_FRAMES = 6
 """The delay is estimated once in this many frames, about 0.1 s."""
 _RESOLUTION_S = 0.5 / RATE_HZ
 _DELAYS_S = np.arange(-256, 257) * _RESOLUTION_S
@@ -61,7 +61,7 @@ class Aligned:
     def delay_s(self) -> Floats:
         """How far the verifier's sound is behind the drone's, at each of their frames."""
         cross = self.cross
-        firsts = np.arange(0, len(cross), _BLOCK_FRAMES)
+        firsts = np.arange(0, len(cross), BLOCK_FRAMES)
         blocks = np.add.reduceat(cross, firsts)
         # A porch that rings has no clear first arrival to follow, so also start from no movement.
         starts = _best_path(np.abs(_by_delay(blocks))), np.full(len(blocks), len(_DELAYS_S) // 2)
@@ -70,7 +70,7 @@ class Aligned:
             key=lambda path: float(np.linalg.norm((blocks * _STEERING.T[path]).sum(axis=0))),
         )
         smooth_s = np.convolve(np.pad(_DELAYS_S[path], 1, "edge"), [0.2, 0.6, 0.2], "valid")
-        centres = firsts + (_BLOCK_FRAMES - 1) / 2
+        centres = firsts + (BLOCK_FRAMES - 1) / 2
         return np.asarray(np.interp(np.arange(len(cross)), centres, smooth_s), np.float32)
 
     def spectra(self, frame: int = FRAME) -> tuple[Complexes, Complexes]:

@@ -9,7 +9,7 @@ from .alignment import Aligned
 from .beacon import BeaconHeard, check_beacon
 from .copies import is_copy
 from .flashes import is_crackle, without_flashes
-from .level import check_level
+from .level import check_level, why_loud
 from .match import MISMATCH, Search, check_match, search
 from .motion import check_motion, motion_features
 from .policy import DEFAULT_POLICY, Policy
@@ -114,7 +114,7 @@ def _reason(
     """
     failed = {name for name, check in checks.items() if check.passed is False}
     if "level" in failed:
-        return Reason.WIND if quality.is_windy(sounds[0]) else Reason.TOO_LOUD
+        return Reason.WIND if quality.is_windy(sounds[0]) else why_loud(checks["level"])
     if failed == {"beacon"}:
         return doubt
     if failed:

@@ -8,10 +8,12 @@ import numpy as np
 from ..audio.recording import Recording
 from ..audio.spectra import decibels
 from .report import Report
-from .verdict import CheckResult
+from .verdict import CheckResult, Reason
 
 MAX_EXCESS_DB = 2.5
 """The paper finds that ambient sound adds at most 1.4 dB, and a successful attack at least 3.4."""
+ATTACK_EXCESS_DB = 3.4
+"""Below this, a loud street and an error of calibration can add up to a failed check."""
 MAX_SHORTFALL_DB = 10.0
 """Further below its calibration, the microphone is covered or broken and its level says nothing."""
 
@@ -24,6 +26,11 @@ def check_level(report: Report | None) -> CheckResult:
     if not excess_db >= -MAX_SHORTFALL_DB:
         return CheckResult(None)
     return CheckResult(excess_db <= MAX_EXCESS_DB, excess_db, MAX_EXCESS_DB - excess_db)
+
+
+def why_loud(level: CheckResult) -> Reason:
+    """Name the cause of a failed check. Only what no ambient sound reaches is called an attack."""
+    return Reason.TOO_LOUD if (level.score or 0) > ATTACK_EXCESS_DB else Reason.NOISY
 
 
 def weighted_level_db(recording: Recording) -> float:
