@@ -12,11 +12,15 @@ INTERRUPTED = 130
 
 SUBCOMMANDS = {
     "verify": "judge whether two audio files heard the same drone at the same moment",
+    "detect": "tell whether there is a drone in a sound, a picture, or both",
     "simulate": "write the two recordings of a simulated scene",
     "bench": "measure accuracy and speed, beside the paper's method",
     "train": "fit the models that the checks use",
     "drone": "visit homes as the drone, check before take-off, or calibrate",
     "dock": "run a dock's microphone, speaker and lid",
+    "track": "compare a flight's down-looking photographs with their GPS tags",
+    "airframe": "read an airframe's number, or compare an airframe with its enrolment",
+    "traffic": "train a detector of abnormal link traffic on your own table, or run it",
     "ticket": "make a delivery's tickets, or look into one",
     "ca": "issue and revoke a carrier's drone certificates",
 }

@@ -33,6 +33,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         verb.add_argument("name", help="the carrier's name" if verb is new else "the drone's name")
     issue.add_argument("output", type=Path, help="the file for `h2auth drone --certificate`")
     issue.add_argument("--days", type=int, default=90, help="its life (default: %(default)s)")
+    issue.add_argument(
+        "--airframe", metavar="NUMBER", help="from `h2auth airframe`: warn on any other airframe"
+    )
     revoke.add_argument(
         "--tell",
         metavar="TICKET",
@@ -58,7 +61,11 @@ def run(arguments: argparse.Namespace) -> int:
         if not 1 <= arguments.days <= _CA_LIFE.days:
             raise H2AuthError(f"a certificate lasts 1 to {_CA_LIFE.days} days")
         drone = Identity.issue(
-            name, now, now + timedelta(arguments.days), issuer=_authority(folder)
+            name,
+            now,
+            now + timedelta(arguments.days),
+            issuer=_authority(folder),
+            airframe=None if arguments.airframe is None else _checked(arguments.airframe),
         )
         write_secret(arguments.output, drone.to_pem())
         record = folder / _ISSUED / f"{name}.{drone.certificate.serial_number:x}.pem"
@@ -82,6 +89,12 @@ def vouch(folder: Path, until: datetime) -> Carrier:
     except ValueError:
         raise H2AuthError(f"a file in {folder / _REVOKED} is no certificate") from None
     return authority.vouch(revoked, until)
+
+
+def _checked(number: str) -> str:
+    from ..witnesses.airframe import Number
+
+    return str(Number.parse(number))
 
 
 def _authority(folder: Path) -> Identity:

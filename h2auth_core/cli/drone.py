@@ -5,35 +5,29 @@ import asyncio
 import json
 import logging
 import os
-import signal
 import sys
 import time
-from collections.abc import Mapping, Sequence
-from contextlib import AsyncExitStack
+from collections.abc import Sequence
 from dataclasses import asdict
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from ..checks.report import Testimony
 from ..drone.agent import Agent, Dial, Visit
-from ..drone.calibration import Calibration
-from ..drone.hearing import CALIBRATION_PARTS, PART_S, calibrate, microphone_at
+from ..drone.hearing import CALIBRATION_PARTS, PART_S, calibrate
 from ..drone.preflight import ask_home, check_drone
 from ..drone.simulated_body import SimulatedBody
 from ..errors import TicketError, TransportError
 from ..protocol.broker import Broker
 from ..protocol.roles import Role
-from ..protocol.ticket import Ticket, read_ticket_file
-from ..protocol.ticket_text import MAX_TICKET_CHARS
+from ..protocol.ticket import Ticket, read_ticket_file, ticket_text_in
 from ..simulator import Take
 from ..visit.drone import visit_home
 from ..visit.paho_transport import PahoTransport
+from .drone_equipment import equipped
 from .drone_options import BROKER_VARIABLE, SIMULATED_HAND_OVER_S, add_arguments, vet
 from .drone_output import say, tell_check, tell_progress, tell_visit
 from .options import read_file
-
-if TYPE_CHECKING:
-    from ..drone.flight import Flight
 
 __all__ = ["add_arguments", "run"]
 
@@ -54,11 +48,9 @@ def run(arguments: argparse.Namespace) -> int:
 async def _work(stops: Stops, arguments: argparse.Namespace) -> bool:
     if arguments.simulated:
         return await (_check(None, stops) if arguments.check else _simulate(stops, arguments))
-    microphone = microphone_at(arguments.microphone)
-    calibration = Calibration.load(arguments.calibration) if arguments.calibration else None
-    async with AsyncExitStack() as parts:
-        flight = await _flight(arguments, parts) if arguments.mavlink else None
-        agent = Agent(microphone, calibration, flight)
+    # All tickets share the one certificate.
+    identity = stops[0][0].identity if stops else None
+    async with equipped(arguments, identity.airframe if identity else None) as agent:
         if arguments.calibrate:
             return await _calibrate(agent, arguments)
         return await (_check(agent, stops) if arguments.check else _fly(agent, stops, arguments))
@@ -67,6 +59,9 @@ async def _work(stops: Stops, arguments: argparse.Namespace) -> bool:
 async def _fly(agent: Agent, stops: Stops, arguments: argparse.Namespace) -> bool:
     for ticket, _ in stops:
         agent.admit(ticket)
+    if airframe := agent.airframe:
+        warns = airframe.testimony is not Testimony.AGREES
+        say(f"{'WARNING: ' if warns else ''}{airframe.detail}")
     passed = True
     for ticket, dial in stops:
         if agent.flight:
@@ -111,38 +106,11 @@ async def _calibrate(agent: Agent, arguments: argparse.Namespace) -> bool:
     return True
 
 
-async def _flight(arguments: argparse.Namespace, parts: AsyncExitStack) -> "Flight":
-    # These need pymavlink, which a rehearsal and a simulated drone do without.
-    from ..drone.autopilot import Autopilot
-    from ..drone.cargo import Cargo, Gripper, Winch
-    from ..drone.flight import Flight
-
-    def given(**names: str) -> Mapping[str, float]:
-        options = vars(arguments)
-        return {key: options[name] for key, name in names.items() if options[name] is not None}
-
-    task = asyncio.current_task()
-    assert task
-    # Like Ctrl-C, these must leave time to stop the winch. An ignored one stays so, for nohup.
-    for number in (signal.SIGTERM, signal.SIGHUP):
-        if signal.getsignal(number) != signal.SIG_IGN:
-            asyncio.get_running_loop().add_signal_handler(number, task.cancel)
-    autopilot = await parts.enter_async_context(Autopilot.connect(arguments.mavlink))
-    delay = given(delay_s="release_delay")
-    gripper = Gripper(autopilot, **delay) if arguments.gripper else None
-    cargo: Cargo | None = gripper
-    if arguments.winch is not None:
-        speed = given(speed_m_s="winch_speed")
-        cargo = Winch(autopilot, arguments.winch, gripper=gripper, **speed, **delay)
-    return Flight(autopilot, cargo, nudge=bool(arguments.nudge), **given(tolerance_m="tolerance"))
-
-
 def _tickets(arguments: argparse.Namespace) -> list[Ticket]:
     tickets = []
     for name in arguments.tickets:
         if name == "-":
-            text = sys.stdin.buffer.read(MAX_TICKET_CHARS + 1).decode("latin-1")
-            tickets += Ticket.all_in(text, Role.DRONE)
+            tickets += Ticket.all_in(ticket_text_in(sys.stdin.buffer), Role.DRONE)
         else:
             tickets.append(read_ticket_file(Path(name), Role.DRONE))
     if arguments.certificate:

@@ -2,15 +2,16 @@
 
 import argparse
 import math
-from collections.abc import Callable
 from pathlib import Path
 
 from ..errors import H2AuthError
 from ..protocol.messages import MAX_WAIT_S, MIN_WAIT_S
 from ..visit.drone import DEFAULT_WAIT_S
+from .options import add_mavlink, between
 
 BROKER_VARIABLE = "H2AUTH_BROKER"
 SIMULATED_HAND_OVER_S = 2.0
+MAX_CAMERA_DELAY_S = 2.0
 
 _NEEDS = {
     "calibrate": ["microphone"],
@@ -23,6 +24,11 @@ _NEEDS = {
     "release_delay": ["gripper", "winch"],
     "nudge": ["mavlink"],
     "tolerance": ["mavlink"],
+    "camera": ["mavlink"],
+    "camera_view": ["camera"],
+    "camera_turn": ["camera"],
+    "camera_delay": ["camera"],
+    "camera_gimbal": ["camera"],
     "scene_start": ["simulated"],
     "hand_over": ["simulated"],
 }
@@ -38,7 +44,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
 
     def number(group: argparse._ActionsContainer, name: str, metavar: str, text: str) -> None:
-        group.add_argument(name, metavar=metavar, type=_between(0, math.inf), help=text)
+        group.add_argument(name, metavar=metavar, type=between(0, math.inf), help=text)
 
     def flag(group: argparse._ActionsContainer, name: str, text: str) -> None:
         group.add_argument(name, action="store_true", default=None, help=text)
@@ -61,7 +67,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--wait",
         metavar="SECONDS",
-        type=_between(MIN_WAIT_S, MAX_WAIT_S),
+        type=between(MIN_WAIT_S, MAX_WAIT_S),
         default=DEFAULT_WAIT_S,
         help="how long the home and the drone may take to get ready (default: %(default).0f)",
     )
@@ -98,17 +104,34 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
 
     flight = parser.add_argument_group("flight controller")
-    flight.add_argument(
-        "--mavlink",
-        metavar="ADDRESS",
-        help="/dev/PORT[,BAUD], udpin:HOST:PORT, udpout:HOST:PORT or tcp:HOST:PORT",
-    )
+    add_mavlink(flight)
     flag(flight, "--gripper", "release by opening the gripper; with --winch, at the line's end")
     number(flight, "--winch", "METRES", "release by lowering the parcel this far (ArduPilot)")
     number(flight, "--winch-speed", "M/S", "the least that the winch manages, to size the lease")
     number(flight, "--release-delay", "SECONDS", "how long the parcel takes to come free and land")
     number(flight, "--tolerance", "METRES", "how near its hold the drone must stand")
     flag(flight, "--nudge", "allow hops of a few centimetres, in Guided or Offboard mode")
+
+    camera = parser.add_argument_group("ground track")
+    camera.add_argument(
+        "--camera",
+        metavar="SOURCE",
+        help="/dev/videoN or a stream's URL, looking down: keep the parcel if it belies GPS",
+    )
+    number(camera, "--camera-view", "DEGREES", "its angle of view across the picture's width")
+    camera.add_argument(
+        "--camera-turn",
+        metavar="DEGREES",
+        type=between(-360, 360),
+        help="where the picture's top points, clockwise from the nose (default: 0)",
+    )
+    camera.add_argument(
+        "--camera-delay",
+        metavar="SECONDS",
+        type=between(0, MAX_CAMERA_DELAY_S),
+        help="how old a picture is when it arrives (default: 0.05)",
+    )
+    flag(camera, "--camera-gimbal", "a gimbal keeps it straight down, and turns it with the nose")
 
 
 def vet(arguments: argparse.Namespace) -> None:
@@ -117,21 +140,13 @@ def vet(arguments: argparse.Namespace) -> None:
     for name, needs in _NEEDS.items():
         if name in given and given.isdisjoint(needs):
             raise H2AuthError(f"{_option(name)} needs {' or '.join(map(_option, needs))}")
-    if arguments.calibrate and arguments.tickets:
-        raise H2AuthError("--calibrate takes no ticket")
+    if "camera" in given and "camera_view" not in given:
+        raise H2AuthError("--camera needs --camera-view")
+    if arguments.calibrate and (arguments.tickets or "camera" in given):
+        raise H2AuthError("--calibrate takes no ticket and no camera")
     if not arguments.calibrate and not arguments.tickets:
         raise H2AuthError("name a file that holds a ticket, or - for standard input")
 
 
 def _option(name: str) -> str:
     return f"--{name.replace('_', '-')}"
-
-
-def _between(low: float, high: float) -> Callable[[str], float]:
-    def number(text: str) -> float:
-        if not (math.isfinite(value := float(text)) and low <= value <= high):
-            span = f"from {low:g} to {high:g}" if high < math.inf else f"of {low:g} or more"
-            raise argparse.ArgumentTypeError(f"{text} is not a number {span}")
-        return value
-
-    return number

@@ -50,7 +50,11 @@ def tell_visit(ticket: Ticket, visit: Visit, *, calibrated: bool) -> bool:
         "distance_m": scores.pop("beacon", None),
         "scores": scores,
         "resumed": visit.resumed,
+        "ground_track": visit.ground_track and visit.ground_track.testimony,
+        "airframe": visit.airframe,
     }
+    if visit.ground_track:
+        say(f"Ground track: {visit.ground_track}")
     if ticket.rehearsal:
         _tell_rehearsal(ticket, visit, calibrated)
         margins = {name: round(margin, 2) for name, margin in result.home_margins.items()}

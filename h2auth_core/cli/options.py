@@ -1,7 +1,9 @@
 """Options that several subcommands share."""
 
 import argparse
+import math
 import os
+from collections.abc import Callable
 from pathlib import Path
 
 from ..errors import H2AuthError
@@ -19,6 +21,27 @@ def add_broker(
         required=required and variable not in os.environ,
         help=f"{about}; keep one that has a password in ${variable}",
     )
+
+
+def add_mavlink(group: argparse._ActionsContainer) -> None:
+    """Add a flight controller's address."""
+    group.add_argument(
+        "--mavlink",
+        metavar="ADDRESS",
+        help="/dev/PORT[,BAUD], udpin:HOST:PORT, udpout:HOST:PORT or tcp:HOST:PORT",
+    )
+
+
+def between(low: float, high: float) -> Callable[[str], float]:
+    """Return an option's type for a finite number within bounds."""
+
+    def number(text: str) -> float:
+        if not (math.isfinite(value := float(text)) and low <= value <= high):
+            span = f"from {low:g} to {high:g}" if high < math.inf else f"of {low:g} or more"
+            raise argparse.ArgumentTypeError(f"{text} is not a number {span}")
+        return value
+
+    return number
 
 
 def read_file(path: Path) -> bytes:

@@ -4,26 +4,29 @@ import asyncio
 import logging
 from collections.abc import Awaitable, Callable
 from contextlib import AbstractAsyncContextManager, AsyncExitStack, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from ..audio.microphone import Microphone
 from ..audio.recording import Recording
-from ..checks.report import Report
+from ..checks.report import Report, Testimony
 from ..errors import H2AuthError, MicrophoneError, TicketError, TransportError
 from ..protocol.endings import Ending, VisitReason
 from ..protocol.machine import State
 from ..protocol.messages import MAX_LEASE_S
 from ..protocol.roles import Role
 from ..protocol.ticket import Ticket
-from ..visit.drone import DEFAULT_WAIT_S, LEASE_MARGIN_S, DroneResult, visit_home
+from ..visit.drone import DEFAULT_WAIT_S, LEASE_MARGIN_S, DroneResult, SpoofedError, visit_home
 from ..visit.ports import Transport
 from . import hearing
 from .calibration import Calibration
 from .errors import CalibrationError, FlightError
 
 if TYPE_CHECKING:
+    from ..witnesses.ground_track import Finding
     from .flight import Flight
+    from .inertial import Identification
+    from .lookout import Lookout
     from .rotors import Rotors
 
 _LOGGER = logging.getLogger(__name__)
@@ -45,6 +48,8 @@ class Visit:
     """Of the last recording."""
     resumed: bool | None = None
     """Whether the mission went on. None with no flight controller."""
+    ground_track: "Finding | None" = None
+    airframe: Testimony | None = None
 
 
 class Agent:
@@ -55,10 +60,16 @@ class Agent:
         new_microphone: hearing.NewMicrophone,
         calibration: Calibration | None = None,
         flight: "Flight | None" = None,
+        *,
+        lookout: "Lookout | None" = None,
+        airframe: "Identification | None" = None,
     ) -> None:
+        """Both witnesses go in the report, and the `lookout` can also keep the parcel back."""
         self.new_microphone = new_microphone
         self.calibration = calibration
         self.flight = flight
+        self.lookout = lookout
+        self.airframe = airframe
 
     @property
     def rotors(self) -> "Rotors | None":
@@ -101,6 +112,8 @@ class Agent:
         Cancelling stops the winch and leaves the aircraft where it is.
         """
         self.admit(ticket)
+        if self.flight:
+            await self.flight.arrive(with_parcel=not ticket.rehearsal)
         body = _Body(self, ticket)
 
         async def call() -> DroneResult:
@@ -112,7 +125,6 @@ class Agent:
 
         if not self.flight:
             return Visit(await call(), body.level_db)
-        await self.flight.arrive(with_parcel=not ticket.rehearsal)
         result = None
         try:
             result = await call()
@@ -121,7 +133,7 @@ class Agent:
             result = _never_begun(error)
         finally:
             resumed = await self.flight.leave(resume=result is not None)
-        return Visit(result, body.level_db, resumed)
+        return Visit(result, body.level_db, resumed, body.ground_track, body.airframe)
 
     async def _dial(self, dial: Dial, parts: AsyncExitStack) -> Transport:
         for _ in range(DIAL_TRIES - 1 if self.flight else 0):
@@ -148,9 +160,20 @@ class _Body:
     def __init__(self, agent: Agent, ticket: Ticket) -> None:
         self.hand_over_s = agent.flight.hand_over_s if agent.flight and not ticket.rehearsal else 0
         self.level_db: float | None = None
+        self.airframe = agent.airframe.testimony if agent.airframe else None
+        self._arrived_at = asyncio.get_running_loop().time()
         self._agent = agent
         self._flight = agent.flight
         self._ticket = ticket
+
+    @property
+    def ground_track(self) -> "Finding | None":
+        lookout = self._agent.lookout
+        return lookout.finding(self._arrived_at) if lookout else None
+
+    @property
+    def _track_testimony(self) -> Testimony | None:
+        return finding.testimony if (finding := self.ground_track) else None
 
     async def reach_position(self) -> None:
         if rotors := self._agent.rotors:
@@ -172,14 +195,16 @@ class _Body:
             # Only a rehearsal is admitted with no calibration, and it opens nothing.
             calibration = self._agent.calibration or Calibration(level_db)
             with_speeds = self._ticket.rotor_telemetry
-            return recording, hearing.report_on(
-                level_db, trace, calibration, with_speeds=with_speeds
-            )
+            report = hearing.report_on(level_db, trace, calibration, with_speeds=with_speeds)
+            witnessed = replace(report, ground_track=self._track_testimony, airframe=self.airframe)
+            return recording, witnessed
 
         return reported()
 
     async def release(self) -> None:
         assert self._flight
+        if self._track_testimony is Testimony.DISAGREES:
+            raise SpoofedError
         await self._flight.release()
 
     async def clear_line(self) -> None:

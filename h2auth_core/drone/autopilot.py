@@ -3,6 +3,7 @@
 import asyncio
 import itertools
 import math
+import struct
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
 from enum import Enum, auto
@@ -61,6 +62,7 @@ class Autopilot:
         self._target: tuple[int, int] | None = None
         self._latest: dict[str, tuple[Message, float]] = {}
         self._results: dict[int, int] = {}
+        self._asking_rate = asyncio.Lock()
 
     @classmethod
     @asynccontextmanager
@@ -188,8 +190,11 @@ class Autopilot:
             raise error(f"the flight controller refused {name}: {name_of('MAV_RESULT', result)}")
 
     async def stream(self, message_id: int, rate_hz: float) -> None:
-        """Ask for a message at a rate, which lasts until the autopilot restarts."""
-        await self.command(mavlink.MAV_CMD_SET_MESSAGE_INTERVAL, message_id, 1e6 / rate_hz)
+        """Ask for a message at a rate until the autopilot restarts, or with 0 at its usual one."""
+        interval_us = 1e6 / rate_hz if rate_hz else 0
+        # One at a time, since an answer does not say which message it is about.
+        async with self._asking_rate:
+            await self.command(mavlink.MAV_CMD_SET_MESSAGE_INTERVAL, message_id, interval_us)
 
     async def set_mode(self, mode: Mode, guard: Guard) -> None:
         """Change the mode, and return once a heartbeat shows it."""
@@ -200,14 +205,20 @@ class Autopilot:
             raise FlightError(f"the flight controller did not enter {mode.name.lower()} mode")
 
     async def parameter(self, name: str) -> float:
-        """Read a parameter of ArduPilot, which sends integers as numbers, not as their bytes."""
-        answer = await self.ask(
-            "PARAM_REQUEST_READ",
-            "PARAM_VALUE",
-            lambda value: value.param_id == name,
-            param_id=name.encode(),
-            param_index=-1,
-        )
+        """Read a parameter."""
+        try:
+            answer = await self.ask(
+                "PARAM_REQUEST_READ",
+                "PARAM_VALUE",
+                lambda value: value.param_id == name,
+                param_id=name.encode(),
+                param_index=-1,
+            )
+        except UnansweredError:
+            raise UnansweredError(f"the flight controller did not give its {name}") from None
+        # The field is a float. ArduPilot converts an integer to it, and PX4 copies the bytes.
+        if self.is_px4 and answer.param_type == mavlink.MAV_PARAM_TYPE_INT32:
+            return float(struct.unpack("<i", struct.pack("<f", answer.param_value))[0])
         return float(answer.param_value)
 
     def write(self, frame: bytes) -> None:

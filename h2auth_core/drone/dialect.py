@@ -4,14 +4,12 @@ import struct
 from collections.abc import Sequence
 from typing import Any, ClassVar
 
-from .errors import FlightError
+from .errors import NEEDS_EXTRA, FlightError
 
 try:
     from pymavlink.dialects.v20 import ardupilotmega
 except ImportError:
-    raise FlightError(
-        "a flight controller needs the drone extra: in the checkout, pip install '.[drone]'"
-    ) from None
+    raise FlightError(f"a flight controller {NEEDS_EXTRA}") from None
 
 mavlink: Any = ardupilotmega
 Message = Any
@@ -34,6 +32,11 @@ class EscStatus(mavlink.MAVLink_message):  # type: ignore[misc]
 
 
 mavlink.mavlink_map.setdefault(EscStatus.id, EscStatus)
+
+
+def degrees(latitude: int, longitude: int) -> tuple[float, float]:
+    """Convert a place from MAVLink's integers."""
+    return latitude / 1e7, longitude / 1e7
 
 
 def name_of(enum: str, value: int) -> str:

@@ -2,6 +2,8 @@
 
 from ..errors import H2AuthError
 
+NEEDS_EXTRA = "needs the drone extra: in the checkout, pip install '.[drone]'"
+
 
 class CalibrationError(H2AuthError):
     """A calibration is missing, cannot be made or read, or does not fit."""

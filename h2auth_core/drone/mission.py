@@ -3,8 +3,9 @@
 import math
 from collections.abc import Sequence
 
+from ..witnesses.earth import local_m
 from .autopilot import LINK_LOST_S, Autopilot, Mode
-from .dialect import Message, mavlink, name_of
+from .dialect import Message, degrees, mavlink, name_of
 from .errors import FlightError, SetbackError, UnsupportedError
 
 STILL_M_S = 0.3
@@ -33,8 +34,6 @@ _HEIGHT_FIELDS = {
     mavlink.MAV_FRAME_GLOBAL_RELATIVE_ALT: "relative_alt",
     mavlink.MAV_FRAME_GLOBAL_RELATIVE_ALT_INT: "relative_alt",
 }
-_METRES_PER_UNIT = 111_195 / 1e7
-"""Of latitude, which MAVLink gives in degrees times 10^7."""
 
 
 async def stream_progress(autopilot: Autopilot) -> None:
@@ -84,8 +83,7 @@ def vet(items: Sequence[Message]) -> None:
 
 def offset_m(item: Message, position: Message) -> float:
     """Return the distance over the ground from a mission item."""
-    east = (position.lon - item.y) * math.cos(math.radians(item.x / 1e7))
-    return math.hypot(position.lat - item.x, east) * _METRES_PER_UNIT
+    return math.hypot(*local_m(degrees(position.lat, position.lon), degrees(item.x, item.y)))
 
 
 class Stillness:

@@ -5,6 +5,7 @@ from collections.abc import Awaitable
 from dataclasses import dataclass
 
 from ..checks.beacon import MIN_RATE_HZ as BEACON_RATE_HZ
+from ..checks.report import Testimony
 from ..errors import H2AuthError
 from ..protocol.ticket import Ticket
 from ..visit.ear import LocalEar
@@ -33,6 +34,10 @@ async def check_drone(agent: Agent, ticket: Ticket) -> dict[str, Finding]:
         findings["flight_controller"] = await _finding(agent.flight.check())
     if agent.rotors:
         findings["rotor_speeds"] = await _finding(_rotor_speeds(agent, ticket))
+    if agent.lookout:
+        findings["camera"] = await _finding(agent.lookout.check())
+    if airframe := agent.airframe:
+        findings["airframe"] = Finding(airframe.testimony is Testimony.AGREES, airframe.detail)
     return findings
 
 

@@ -7,12 +7,16 @@ from cryptography import x509
 from cryptography.exceptions import UnsupportedAlgorithm
 from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey, Ed25519PublicKey
+from OpenSSL import crypto
 
 from ..errors import TicketError
 
+MAX_CA_BYTES = 2000
 MAX_REVOCATION_BYTES = 8000
 """About 200 certificates that are revoked and have yet to expire."""
 _CLOCK_SKEW = timedelta(days=1)
+_AIRFRAME = "h2auth:airframe:"
+"""An airframe's number follows this, in a URI among the subject's alternative names."""
 
 
 @dataclass(frozen=True)
@@ -46,6 +50,7 @@ class Identity:
         key: Ed25519PrivateKey | None = None,
         issuer: "Identity | None" = None,
         is_ca: bool = False,
+        airframe: str | None = None,
     ) -> "Identity":
         """Make a certificate, which signs itself if it has no issuer."""
         key = key or Ed25519PrivateKey.generate()
@@ -58,7 +63,24 @@ class Identity:
             not_valid_before=start - _CLOCK_SKEW,
             not_valid_after=end,
         ).add_extension(x509.BasicConstraints(is_ca, 0 if is_ca else None), critical=True)
+        if airframe:
+            names = [x509.UniformResourceIdentifier(_AIRFRAME + airframe)]
+            builder = builder.add_extension(x509.SubjectAlternativeName(names), critical=False)
         return cls(builder.sign(issuer.key if issuer else key, None), key)
+
+    @property
+    def airframe(self) -> str | None:
+        """The number of the airframe that the certificate was issued to, if it names one."""
+        try:
+            names = self.certificate.extensions.get_extension_for_class(x509.SubjectAlternativeName)
+        except x509.ExtensionNotFound:
+            return None
+        except (ValueError, x509.DuplicateExtension, x509.UnsupportedGeneralNameType):
+            raise TicketError("the certificate's extensions cannot be read") from None
+        uris = names.value.get_values_for_type(x509.UniformResourceIdentifier)
+        return next(
+            (uri.removeprefix(_AIRFRAME) for uri in uris if uri.startswith(_AIRFRAME)), None
+        )
 
     def to_pem(self) -> bytes:
         """Return the certificate and the key, for one file."""
@@ -91,6 +113,8 @@ class Carrier:
     revoked: bytes = field(repr=False)
 
     def __post_init__(self) -> None:
+        if len(self.ca) > MAX_CA_BYTES:
+            raise TicketError(f"the carrier's CA certificate has more than {MAX_CA_BYTES} bytes")
         if self._number(self.revoked) is None:
             raise TicketError("the carrier's list of revoked certificates is invalid or too long")
 
@@ -105,12 +129,16 @@ class Carrier:
         try:
             key = x509.load_der_x509_certificate(self.ca).public_key()
             listed = x509.load_der_x509_crl(revoked)
+            # TLS will hand both to OpenSSL, which refuses some that pass here.
+            crypto.load_certificate(crypto.FILETYPE_ASN1, self.ca)
+            crypto.X509Store().add_crl(listed)
             if isinstance(key, Ed25519PublicKey) and listed.is_signature_valid(key):
                 return listed.extensions.get_extension_for_class(x509.CRLNumber).value.crl_number
         except (
             ValueError,
             UnsupportedAlgorithm,
             x509.InvalidVersion,
+            crypto.Error,
             x509.ExtensionNotFound,
             x509.DuplicateExtension,
         ):

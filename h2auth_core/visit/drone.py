@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 
 from ..audio.recording import Recording
 from ..checks.beacon import CODE_BYTES, ArrayRecording, BeaconHeard, hear_beacon
+from ..checks.report import Testimony
 from ..checks.verdict import Verdict
 from ..errors import H2AuthError
 from ..protocol import messages as m
@@ -21,6 +22,10 @@ from .ports import Body, Transport
 DEFAULT_WAIT_S = 60.0
 LEASE_MARGIN_S = 5.0
 """Asked for on top of the hand-over, and so the longest that the grant may take to arrive."""
+
+
+class SpoofedError(H2AuthError):
+    """Raised by a body that has stopped believing its GPS. The visit ends with `gps_spoofed`."""
 
 
 @dataclass(frozen=True)
@@ -92,10 +97,13 @@ class _DroneVisit:
 
     async def steps(self, wait_s: float) -> None:
         self._link.send(m.Approaching(wait_s))
-        await self._body.reach_position()
-        while not await self._attempt():
-            pass
-        await self._hand_over()
+        try:
+            await self._body.reach_position()
+            while not await self._attempt():
+                pass
+            await self._hand_over()
+        except SpoofedError:
+            self._link.abort(VisitReason.GPS_SPOOFED)
 
     async def _attempt(self) -> bool:
         link = self._link
@@ -112,6 +120,9 @@ class _DroneVisit:
         link.send(m.Offer(pcm, report))
         while isinstance(answer := await link.receive(), m.Findings):
             self.home_margins = answer.margins
+        # Only now, so that the home has the report. Whatever it found, the parcel stays.
+        if report.ground_track is Testimony.DISAGREES:
+            raise SpoofedError
         if not isinstance(answer, m.Reveal):
             return False
         policy = policy_for(self._ticket, attempt)

@@ -14,6 +14,9 @@ from h2auth_core.errors import TransportError
 from h2auth_core.protocol.broker import Broker
 from h2auth_core.protocol.roles import Role
 from h2auth_core.visit.paho_transport import PahoTransport
+from h2auth_core.witnesses.airframe import Number
+from tests.support.autopilot import Peer
+from tests.support.witnessed import fly_with_camera
 
 pytestmark = pytest.mark.asyncio(loop_scope="session")
 
@@ -114,6 +117,35 @@ async def test_the_home_dials_out_over_websockets_and_heeds_a_late_revocation(
     ]
     assert (await stack.ending_of(delivery_id))["reason"] == "delivered"
     await until(lambda: carrier.log.read_text().count(" disconnected") >= 4, "everyone to hang up")
+
+
+async def test_a_lured_drone_keeps_its_parcel_and_a_moved_key_is_told_to_the_home(
+    stack, monkeypatch, tmp_path
+):
+    ca, pem = tmp_path / "ca", tmp_path / "drone.pem"
+    await h2auth("ca", "new", ca, "Carrier")
+    await h2auth("ca", "issue", ca, "one", pem, "--airframe", Number(bytes(12)))
+    await h2auth("ticket", "new", tmp_path, "--home", "elm-7", "--ca", ca)
+    ticket = (tmp_path / "home.txt").read_text()
+    added = await stack.home.client.command(
+        "h2auth/add_delivery", device_id=stack.device_id, name="Tea", ticket=ticket
+    )
+
+    flight = stack, monkeypatch, tmp_path
+    result, told = await fly_with_camera(
+        *flight, peer := Peer(), "--certificate", pem, lured_m=1.25
+    )
+    ending = await stack.ending_of(added["delivery_id"])
+    assert (result["reason"], ending["reason"]) == ("gps_spoofed",) * 2, told
+    assert (ending["ground_track"], ending["airframe"]) == ("disagrees",) * 2
+    assert (peer.has_parcel, stack.box_moves) == (True, [])
+    assert "WARNING: this is not the enrolled airframe" in told
+
+    await h2auth("ca", "issue", ca, "two", pem := tmp_path / "plain.pem")
+    result, told = await fly_with_camera(*flight, peer := Peer(), "--certificate", pem, lured_m=0)
+    ending = await stack.ending_of(added["delivery_id"])
+    assert (result["reason"], ending["reason"]) == ("delivered",) * 2, told
+    assert (peer.has_parcel, stack.box_moves) == (False, ["UNLOCKED", "LOCKED"])
 
 
 async def test_a_delivery_crosses_two_brokers_with_delay_and_a_disconnect(stack, carrier, tmp_path):

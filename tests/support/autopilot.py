@@ -50,7 +50,14 @@ class Peer:
         ]
         self.seq, self.place = HOLD, (LAT, LON)
         self.north_m, self.height_m, self.speed_m_s = 0.0, HEIGHT_M, 0.0
+        self.lured_m = 0.0
+        """How far east of its GPS position the aircraft really is."""
+        self.roll, self.pitch, self.yaw = 0.0, 0.0, 0.5
+        self.ground_level_m, self.accuracy_m = None, 1.0
+        """With a level, above the place of take-off, there is a rangefinder."""
         self.parameters = {"GUID_TIMEOUT": 0.5, "MIS_RESTART": 0}
+        self.gyro_bias, self.accel_bias = (0.021, -0.013, 0.004), (0.15, -0.31, 0.42)
+        self.calibrate()
         self.rpm = lambda: [6000] * 4
         self.max_rate_hz = math.inf
         self.connected = True
@@ -68,6 +75,10 @@ class Peer:
             mav.MAVLINK_MSG_ID_GLOBAL_POSITION_INT: self._global_position,
             mav.MAVLINK_MSG_ID_LOCAL_POSITION_NED: self._local_position,
             mav.MAVLINK_MSG_ID_MISSION_CURRENT: self._mission_current,
+            mav.MAVLINK_MSG_ID_ATTITUDE: self._attitude,
+            mav.MAVLINK_MSG_ID_DISTANCE_SENSOR: self._distance,
+            mav.MAVLINK_MSG_ID_GPS_RAW_INT: self._fix,
+            mav.MAVLINK_MSG_ID_SCALED_IMU: self._imu,
         } | (
             {ESC_STATUS: self._rotors}
             if self.px4
@@ -82,7 +93,17 @@ class Peer:
         self._listing = self._gripping = False
         self.restart()
 
+    def calibrate(self):
+        """Store the present biases. The board is mounted a quarter turn to the right."""
+        px4 = "CAL_GYRO0_{}OFF", "CAL_ACC0_{}OFF", "CAL_ACC0_{}SCALE"
+        forms = px4 if self.px4 else ("INS_GYROFFS_{}", "INS_ACCOFFS_{}", "INS_ACCSCAL_{}")
+        self._offsets = *self.gyro_bias, *self.accel_bias
+        names = [form.format(axis) for form in forms for axis in "XYZ"]
+        self.parameters |= dict(zip(names, (*self._offsets, 1.0, 1.0, 1.0), strict=True))
+        self.parameters["SENS_BOARD_ROT" if self.px4 else "AHRS_ORIENTATION"] = 2
+
     def restart(self):
+        self._booted_at = now()
         self._intervals_s, self._due = {mav.MAVLINK_MSG_ID_HEARTBEAT: 1.0}, {}
 
     async def __aenter__(self):
@@ -143,7 +164,33 @@ class Peer:
         lat, height_mm = LAT + round(self.north_m / 0.0111195), round(self.height_m * 1000)
         place = lat, LON, 400_000 + height_mm, height_mm
         velocity = round(self.speed_m_s * 100), 0, 0
-        self.send(self._codec.global_position_int_encode(0, *place, *velocity, 0))
+        self.send(self._codec.global_position_int_encode(self._boot_ms, *place, *velocity, 0))
+
+    @property
+    def _boot_ms(self):
+        return round((now() - self._booted_at) * 1000)
+
+    def _attitude(self):
+        yaw = math.remainder(self.yaw, math.tau)
+        self.send(self._codec.attitude_encode(self._boot_ms, self.roll, self.pitch, yaw, 0, 0, 0))
+
+    def _distance(self):
+        if self.ground_level_m is not None:
+            slant = math.cos(self.roll) * math.cos(self.pitch)
+            range_cm = round(100 * (self.height_m - self.ground_level_m) / slant)
+            down = mav.MAV_SENSOR_ROTATION_PITCH_270
+            self.send(self._codec.distance_sensor_encode(0, 10, 4000, range_cm, 0, 0, down, 0))
+
+    def _fix(self):
+        accuracy_mm = round(self.accuracy_m * 1000)
+        self.send(self._codec.gps_raw_int_encode(0, 3, LAT, LON, *[0] * 5, 12, h_acc=accuracy_mm))
+
+    def _imu(self):
+        biases = *self.gyro_bias, *self.accel_bias
+        p, q, r, x, y, z = (bias - off for bias, off in zip(biases, self._offsets, strict=True))
+        force_mg = (int(each / 0.00980665) for each in (-y, x, z - 9.80665))
+        rates = (int(each * 1000) for each in (-q, p, r))
+        self.send(self._codec.scaled_imu_encode(self._boot_ms, *force_mg, *rates, 0, 0, 0))
 
     def _local_position(self):
         place = 120 + self.north_m, -30, -self.height_m
@@ -197,7 +244,10 @@ class Peer:
 
     def _on_param_request_read(self, message):
         if (value := self.parameters.get(message.param_id)) is not None:
-            self.send(self._codec.param_value_encode(message.param_id.encode(), value, 9, 1, 0))
+            kind = mav.MAV_PARAM_TYPE_INT32 if type(value) is int else mav.MAV_PARAM_TYPE_REAL32
+            if self.px4 and type(value) is int:
+                (value,) = struct.unpack("<f", struct.pack("<i", value))
+            self.send(self._codec.param_value_encode(message.param_id.encode(), value, kind, 1, 0))
 
     def _on_set_position_target_local_ned(self, message):
         self.setpoints.append((now(), message))
@@ -224,7 +274,8 @@ class Peer:
     def _set_interval(self, message):
         if message.param1 not in self._streams:
             return mav.MAV_RESULT_DENIED
-        self._intervals_s[int(message.param1)] = max(message.param2 / 1e6, 1 / self.max_rate_hz)
+        interval_s = message.param2 / 1e6 or 1.0
+        self._intervals_s[int(message.param1)] = max(interval_s, 1 / self.max_rate_hz)
         return None
 
     def _set_mode(self, message):

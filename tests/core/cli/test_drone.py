@@ -71,6 +71,8 @@ def test_an_unusable_broker_address_is_explained(drone, broker):
         ("ticket --microphone default --mavlink {folder}/ticket", "cannot open"),
         ("ticket --microphone default --certificate ticket", "certificate"),
         ("ticket --microphone ftp://me:hunter2@127.0.0.1", "not that of an RTSP"),
+        ("ticket --microphone default --camera /dev/video0", "--camera needs --mavlink"),
+        ("ticket --microphone default --mavlink x --camera x", "needs --camera-view"),
         ("ticket - --microphone default", "no ticket"),
     ],
 )

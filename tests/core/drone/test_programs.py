@@ -8,6 +8,7 @@ import threading
 import time
 from contextlib import asynccontextmanager
 from dataclasses import replace
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from subprocess import PIPE
 from types import SimpleNamespace
@@ -20,9 +21,12 @@ from devstack.processes import until
 from h2auth_core.audio.recording import Recording
 from h2auth_core.checks.level import weighted_level_db
 from h2auth_core.drone.calibration import Calibration
+from h2auth_core.protocol.credentials import Identity
 from h2auth_core.visit.paho_transport import PahoTransport
+from h2auth_core.witnesses.airframe import Number
 from tests.support import http_audio
 from tests.support.autopilot import HOLD, Peer
+from tests.support.ground import PeerCamera, streaming
 from tests.support.sortie import rpm_in
 from tests.support.virtual_time import now
 from tests.support.world import World, take_of
@@ -30,6 +34,7 @@ from tests.support.world import World, take_of
 COMMAND = Path(sys.executable).with_name("h2auth"), "drone"
 EXAMPLE = sys.executable, Path(__file__).parents[3] / "examples/deliver.py"
 PATIENCE_S = 60
+DAY = timedelta(days=1)
 
 
 @pytest.fixture
@@ -160,6 +165,23 @@ async def the_command_calibrates(air):
     )
 
 
+async def the_command_checks_both_witnesses(air):
+    async with air("px4") as drone, streaming(PeerCamera(drone.peer)) as camera:
+        drone.peer.armed = False
+        ca = Identity.issue("Carrier", start := datetime.now(UTC), start + DAY, is_ca=True)
+        number = Number.of(np.array([*drone.peer.gyro_bias, *drone.peer.accel_bias]))
+        issued = Identity.issue("one", start, start + DAY, issuer=ca, airframe=str(number))
+        (pem := drone.ticket.with_suffix(".pem")).write_bytes(issued.to_pem())
+        carrier = ca.vouch([], start + DAY)
+        ticket = await drone.world.expect(now() - 60, now() + 3600, carrier=carrier)
+        options = "--certificate", pem, "--camera", camera, "--camera-view", "70", "--check"
+        words = *COMMAND, "-", *flags(drone.options), "--gripper", *options
+        status, output, told = await run(*words, stdin=ticket.to_text().encode())
+
+    assert (status, json.loads(output)["camera"]["detail"]) == (0, "pictures of 320 by 240 pixels")
+    assert "Airframe: this is the enrolled airframe" in told
+
+
 async def test_the_programs_work_side_by_side(air):
     """Each mostly waits, so together they take as long as one."""
     async with asyncio.TaskGroup() as flights:
@@ -169,5 +191,6 @@ async def test_the_programs_work_side_by_side(air):
             the_command_delivers,
             a_service_manager_stops_the_winch,
             the_command_calibrates,
+            the_command_checks_both_witnesses,
         ):
             flights.create_task(flight(air))

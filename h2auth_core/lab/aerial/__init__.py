@@ -1,0 +1,1 @@
+"""Flights rendered over aerial photographs, and the method of VISAS to compare with."""
