@@ -25,8 +25,8 @@ _OPTIONS = {
     # Neither an address nor a playlist behind it may lead to a local file.
     "protocol_whitelist": "rtsp,rtsps,rtp,rtmp,rtmps,http,https,tcp,tls,udp,crypto",
 }
-# A battery doorbell may take 10 s to wake.
-_FIRST_AUDIO_S = 12.0
+# A battery doorbell may take 10 s to wake. A second of a microphone's 15 is left to find it live.
+_FIRST_AUDIO_S = 14.0
 # FFmpeg reads a card in its shortest period, which can be a few samples.
 _SOUND_CARD_CHUNK = 480
 

@@ -6,6 +6,7 @@ end if the stream misstates its rate. The least lag also tells which sample is a
 that a capture never begins with audio that was merely held up.
 """
 
+import math
 from collections import deque
 from dataclasses import dataclass
 
@@ -20,6 +21,8 @@ _HISTORY_S = 2.0
 # Longer than the 0.33 s between the bursts of an AAC stream.
 _RECENT_S = 0.5
 _STEADY_S = 0.1
+# Any stream looks steady for a moment, as it catches up after a hiccup.
+_HELD_S = 0.2
 
 
 @dataclass(frozen=True)
@@ -33,6 +36,9 @@ class Timeline:
 
     def __init__(self, rate_hz: int) -> None:
         self.rate_hz = rate_hz
+        self.live = False
+        """Whether the stream has yet kept pace with the clock for a second."""
+        self._steady_since_s = math.inf
         self._next = 0
         self._timestamp_origin: int | None = None
         self._arrivals: deque[_Arrival] = deque()
@@ -46,21 +52,14 @@ class Timeline:
         self._arrivals.append(_Arrival(now_s, now_s - self._next / self.rate_hz))
         while self._arrivals[0].at_s < now_s - _HISTORY_S:
             self._arrivals.popleft()
+        if not self.live:
+            self._steady_since_s = min(self._steady_since_s, now_s) if self._steady else math.inf
+            self.live = now_s - self._steady_since_s >= _HELD_S
         if self._capture is not None:
             offset = start - self._capture_start
             low, high = max(offset, 0), min(offset + len(samples), len(self._capture))
             if low < high:
                 self._capture[low:high] = samples[low - offset : high - offset]
-
-    @property
-    def live(self) -> bool:
-        """Whether the stream has kept pace with the clock for the last second."""
-        if self._span_s < 2 * _RECENT_S:
-            return False
-        split_s = self._arrivals[-1].at_s - _RECENT_S
-        before = min(arrival.lag_s for arrival in self._arrivals if arrival.at_s < split_s)
-        recent = min(arrival.lag_s for arrival in self._arrivals if arrival.at_s >= split_s)
-        return abs(recent - before) < _STEADY_S
 
     @property
     def speed(self) -> float | None:
@@ -91,6 +90,15 @@ class Timeline:
     @property
     def _span_s(self) -> float:
         return self._arrivals[-1].at_s - self._arrivals[0].at_s if self._arrivals else 0.0
+
+    @property
+    def _steady(self) -> bool:
+        if self._span_s < 2 * _RECENT_S - _HELD_S:
+            return False
+        split_s = self._arrivals[-1].at_s - _RECENT_S
+        before = min(arrival.lag_s for arrival in self._arrivals if arrival.at_s < split_s)
+        recent = min(arrival.lag_s for arrival in self._arrivals if arrival.at_s >= split_s)
+        return abs(recent - before) < _STEADY_S
 
     def _place(self, timestamp_s: float, now_s: float) -> int:
         stamped = round(timestamp_s * self.rate_hz)

@@ -6,7 +6,7 @@ A visit mostly waits, so all of them run at once, and each test looks at its own
 import asyncio
 import threading
 from functools import partial
-from itertools import pairwise
+from itertools import count, pairwise
 from types import SimpleNamespace
 
 import pytest
@@ -28,13 +28,16 @@ CODECS = {
 }
 
 
-def ear(url):
-    return LocalEar(StreamMicrophone.at(Source.stream(url), BACK_OFF_S))
+def ear(url, tokens=None):
+    async def locate():
+        return Source.stream(f"{url}?token={next(tokens)}" if tokens else url)
+
+    return LocalEar(StreamMicrophone(locate, BACK_OFF_S))
 
 
-async def visit(url, air, scene="genuine"):
+async def visit(url, air, scene="genuine", tokens=None):
     world = World(scene)
-    world.ear, world.scene_start = partial(ear, url), air.began
+    world.ear, world.scene_start = partial(ear, url, tokens), air.began
     await world.start()
     drone = await world.visit(await world.expect(now() - 1, now() + 600), hand_over_s=0, settle_s=1)
     await world.door.stop()
@@ -91,6 +94,11 @@ class Mislabels(Camera):
         return self.air.packets(2 * RATE_HZ)
 
 
+class HasNoAudio(Camera):
+    async def tracks(self, connection):
+        return VIDEO
+
+
 class AnswersLate(Camera):
     async def tracks(self, connection):
         return await asyncio.sleep(10, MICROPHONE)
@@ -137,7 +145,7 @@ async def visit_camera(kind):
     async with kind(Air(take_of("genuine").verifier)).serving() as camera:
         if hasattr(kind, "tested_first"):
             await try_microphone(ear(camera.url))
-        seen = await visit(camera.url, camera.air)
+        seen = await visit(camera.url, camera.air, tokens=count())
         seen.camera, seen.listeners = camera, camera.listeners
         return seen
 
@@ -159,8 +167,8 @@ async def visit_codec(server, codec, scene):
 def seen(tmp_path_factory):
     async def visit_all():
         async with MediaMtx(tmp_path_factory.mktemp("cameras") / "server") as server:
-            runs = {Mislabels: try_camera(Mislabels)}
-            for kind in {*Camera.__subclasses__(), StallsForGood} - {Mislabels}:
+            runs = {kind: try_camera(kind) for kind in (Mislabels, HasNoAudio)}
+            for kind in {*Camera.__subclasses__(), StallsForGood} - runs.keys():
                 runs[kind] = visit_camera(kind)
             for codec in CODECS:
                 for scene in ("genuine", "impostor"):
@@ -197,8 +205,13 @@ def test_too_many_gaps_mean_retry(seen):
     assert seen[LosesHalf].verdicts == ["poor_audio"] * 3
 
 
+def test_a_stream_without_audio_is_named(seen):
+    assert seen[HasNoAudio].fault == "no_audio"
+
+
 def test_a_mislabelled_rate_is_named(seen):
-    assert str(seen[Mislabels]) == "the stream runs at 2.0 times its stated 8000 Hz"
+    assert seen[Mislabels].fault == "wrong_rate"
+    assert "times its stated 8000 Hz" in str(seen[Mislabels])
 
 
 @pytest.mark.parametrize("kind", [AnswersLate, SendsLate, RunsBehind, OpensWithOldSound])
@@ -206,10 +219,10 @@ def test_a_late_start_latency_and_old_sound_cost_no_delivery(seen, kind):
     assert seen[kind].drone.ending.reason == "delivered"
 
 
-def test_a_stalled_stream_is_connected_again_and_the_visit_goes_on(seen):
+def test_a_stalled_stream_is_connected_again_at_its_new_address_and_the_visit_goes_on(seen):
     assert seen[StallsOnce].verdicts[0] in {"poor_audio", "silence"}
     assert seen[StallsOnce].drone.ending.reason == "delivered"
-    assert len(seen[StallsOnce].camera.connected_at) == 2
+    assert seen[StallsOnce].camera.asked_for == ["door?token=0", "door?token=1"]
 
 
 def test_a_stream_that_stays_away_is_tried_ever_less_often_and_is_a_microphone_fault(seen):

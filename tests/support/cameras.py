@@ -37,7 +37,8 @@ class Air:
         origin = round((time.monotonic() - self.began - late_s - backlog_s) * rate_hz)
         for stamp in count(0, size):
             end = origin + stamp + size
-            await asyncio.sleep(self.began + end / rate_hz + late_s - time.monotonic())
+            if (early_s := self.began + end / rate_hz + late_s - time.monotonic()) > 0:
+                await asyncio.sleep(early_s)
             yield stamp, samples.take(range(end - size, end), mode="wrap")
 
 
@@ -48,6 +49,7 @@ class Camera:
         self.air = air
         self.connected_at = []
         self.listeners = 0
+        self.asked_for = []
         self.set_up = []
         """The name of each track that a client opened."""
 
@@ -86,6 +88,7 @@ class Camera:
         method, address, _ = request.split(maxsplit=2)
         lines, body = ["RTSP/1.0 200 OK", re.search(r"CSeq: \d+", request)[0], "Session: 1"], ""
         if method == "DESCRIBE":
+            self.asked_for.append(address.rpartition("/")[2])
             body = f"v=0\r\ns=Door\r\nt=0 0\r\n{await self.tracks(connection)}"
             lines += ["Content-Type: application/sdp", f"Content-Length: {len(body)}"]
         elif method == "SETUP":

@@ -104,3 +104,12 @@ def test_a_stream_that_misstates_its_rate_is_never_live(speed):
         assert not timeline.live
 
     assert timeline.speed == pytest.approx(speed)
+
+
+@pytest.mark.parametrize("held_s", [0.3, 0.5, 0.6, 0.9])
+def test_nor_is_it_live_for_a_moment_as_it_catches_up_after_a_hiccup(held_s):
+    timeline, samples = Timeline(8000), np.zeros(160, np.float32)
+    for index in range(400):
+        sent_s = index * 0.01
+        timeline.add(samples, None, 1.5 + held_s if 1.5 < sent_s < 1.5 + held_s else sent_s)
+        assert not timeline.live
