@@ -48,7 +48,7 @@ class Report:
     ground_track: Testimony | None = None
     """Whether its camera saw it move as its GPS says. None without a camera."""
     airframe: Testimony | None = None
-    """Whether it is the airframe that its certificate names. None if that names none."""
+    """Whether it is the airframe that its certificate names. None if that was not compared."""
 
     def save(self, path: Path) -> None:
         """Write the report as JSON, with the names of its fields."""
@@ -61,11 +61,11 @@ class Report:
         """Read what `save` wrote."""
         try:
             fields = json.loads(path.read_bytes())
-            levels_db = float(fields["level_db"]), float(fields["expected_level_db"])
             beacon = BeaconHeard(**fields["beacon"]) if fields.get("beacon") else None
             speeds = fields.get("rotor_speeds")
             return cls(
-                *levels_db,
+                float(fields["level_db"]),
+                float(fields["expected_level_db"]),
                 None if speeds is None else _rotor_speeds(speeds),
                 beacon,
                 **{name: Testimony(fields[name]) for name in WITNESSES if fields.get(name)},

@@ -1,1 +1,1 @@
-"""The agent on a drone: its microphone, its calibration and its flight controller."""
+"""The agent on a drone: its microphone, its flight controller and its witnesses."""

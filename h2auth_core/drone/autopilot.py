@@ -26,8 +26,13 @@ _FIRST_HEARTBEAT_S = 10.0
 _POLL_S = 0.05
 _MAX_READS = 200
 _COPTERS = {
-    getattr(mavlink, f"MAV_TYPE_{name}")
-    for name in ("TRICOPTER", "QUADROTOR", "HEXAROTOR", "OCTOROTOR", "DECAROTOR", "DODECAROTOR")
+    "TRICOPTER",
+    "QUADROTOR",
+    "HEXAROTOR",
+    "OCTOROTOR",
+    "DECAROTOR",
+    "DODECAROTOR",
+    "GENERIC_MULTIROTOR",
 }
 
 
@@ -75,8 +80,8 @@ class Autopilot:
         try:
             if not await autopilot.until(lambda: autopilot.linked, _FIRST_HEARTBEAT_S):
                 raise FlightError(f"no heartbeat of PX4 or ArduPilot came from {address}")
-            if (kind := autopilot.latest("HEARTBEAT").type) not in _COPTERS:
-                raise FlightError(f"the aircraft is no multicopter: {name_of('MAV_TYPE', kind)}")
+            if (kind := name_of("MAV_TYPE", autopilot.latest("HEARTBEAT").type)) not in _COPTERS:
+                raise FlightError(f"the aircraft is no multicopter: {kind}")
             yield autopilot
         finally:
             beating.cancel()
@@ -190,11 +195,10 @@ class Autopilot:
             raise error(f"the flight controller refused {name}: {name_of('MAV_RESULT', result)}")
 
     async def stream(self, message_id: int, rate_hz: float) -> None:
-        """Ask for a message at a rate until the autopilot restarts, or with 0 at its usual one."""
-        interval_us = 1e6 / rate_hz if rate_hz else 0
+        """Ask for a message at a rate, which lasts until the autopilot restarts."""
         # One at a time, since an answer does not say which message it is about.
         async with self._asking_rate:
-            await self.command(mavlink.MAV_CMD_SET_MESSAGE_INTERVAL, message_id, interval_us)
+            await self.command(mavlink.MAV_CMD_SET_MESSAGE_INTERVAL, message_id, 1e6 / rate_hz)
 
     async def set_mode(self, mode: Mode, guard: Guard) -> None:
         """Change the mode, and return once a heartbeat shows it."""

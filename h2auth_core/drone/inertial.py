@@ -17,6 +17,7 @@ from .errors import FlightError
 READING_S = 5.0
 RATE_HZ = 50
 
+_IDLE_HZ = 1
 _PX4 = "CAL_GYRO{imu}_{axis}OFF", "CAL_ACC{imu}_{axis}OFF", "CAL_ACC{imu}_{axis}SCALE"
 _ARDUPILOT = "INS_GYROFFS_{axis}", "INS_ACCOFFS_{axis}", "INS_ACCSCAL_{axis}"
 _UNITS = np.repeat([1e-3, GRAVITY_M_S2 / 1000], 3)
@@ -67,7 +68,8 @@ async def read_bias(autopilot: Autopilot) -> Array:
         await autopilot.until(lambda: False, READING_S, disarmed)
     finally:
         autopilot.listeners.remove(collect)
-        await autopilot.stream(mavlink.MAVLINK_MSG_ID_SCALED_IMU, 0)
+        # Not its default rate: ArduPilot refuses that for a message that is in no stream.
+        await autopilot.stream(mavlink.MAVLINK_MSG_ID_SCALED_IMU, _IDLE_HZ)
     if not rows:
         raise FlightError("the flight controller sends no SCALED_IMU")
     values = [await autopilot.parameter(name) for name in parameter_names(px4=autopilot.is_px4)]

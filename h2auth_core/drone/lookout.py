@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import math
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
@@ -38,7 +39,7 @@ class Lookout:
         self._poses = Poses(autopilot, gimbal=gimbal)
         self._track = GroundTrack(lens)
         self._size_px: tuple[int, int] | None = None
-        self._pictured_at = autopilot.now()
+        self._complain_at = autopilot.now() + NO_PICTURE_S
 
     @asynccontextmanager
     async def watching(self) -> AsyncIterator[None]:
@@ -92,9 +93,9 @@ class Lookout:
         # Meanwhile the poses from just after the picture come in.
         await asyncio.sleep(0.5 / PICTURES_HZ)
         if shot:
-            self._size_px, self._pictured_at = shot[0].size, shot[1]
-        elif self._size_px and autopilot.now() - self._pictured_at > NO_PICTURE_S:
-            self._size_px = None
+            self._size_px, self._complain_at = shot[0].size, shot[1] + NO_PICTURE_S
+        elif autopilot.now() > self._complain_at:
+            self._size_px, self._complain_at = None, math.inf
             _LOGGER.warning("%s", self._blindness)
         if not autopilot.armed:
             self._track = GroundTrack(self._lens)

@@ -77,6 +77,9 @@ def vet(items: Sequence[Message]) -> None:
             raise FlightError(f"mission item {item.seq} is {name}, which would release unverified")
         if is_hold(item) and not (item.x or item.y):
             raise FlightError(f"the hold at mission item {item.seq} has no coordinates")
+        # ArduPilot takes 0 for whatever height it comes in at, so it would never be in position.
+        if is_hold(item) and not item.z:
+            raise FlightError(f"the hold at mission item {item.seq} has no height")
     if is_hold(items[-1]):
         raise FlightError("the mission ends at its hold, so there is nothing to resume")
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from ..protocol.messages import MAX_ROTORS
 from .autopilot import Autopilot
 from .dialect import EscStatus, Message, mavlink
 from .errors import FlightError
@@ -18,7 +19,6 @@ MAX_GAP_S = 0.3
 """With fewer readings, or a longer gap, a third of a nudge's swing would be guessed."""
 
 _KEPT = 30 * RATE_HZ
-_MAX_ROTORS = 16
 _ARDUPILOT_GROUP = re.compile(r"ESC_TELEMETRY_(\d+)_TO_\d+")
 
 
@@ -76,7 +76,7 @@ class Rotors:
                 rows.append(np.interp(wanted_s, at_s, turns_hz))
         if not counts:
             raise FlightError("the flight controller sends no rotor speeds")
-        table = np.array(rows[:_MAX_ROTORS], np.float32).reshape(-1, len(wanted_s))
+        table = np.array(rows[:MAX_ROTORS], np.float32).reshape(-1, len(wanted_s))
         # A stream at just the least rate may have one reading fall outside.
         return Trace(table, RATE_HZ, (min(counts) + 1) / duration_s, max(gaps_s))
 

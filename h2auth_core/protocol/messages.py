@@ -18,8 +18,8 @@ from .vocabulary import VISIT_FAILURE, Message, Vocabulary, failure
 MIN_WAIT_S = 5.0
 MAX_WAIT_S = 300.0
 MAX_LEASE_S = 180.0
+MAX_ROTORS = 16
 
-_MAX_ROTORS = 16
 _MAX_READINGS = 1000
 
 
@@ -146,7 +146,7 @@ def _rotor_speeds(data: dict[str, Any]) -> RotorSpeeds:
 _ROTOR_ROW = vol.All(bytes, vol.Length(max=_MAX_READINGS * FLOAT32.itemsize))
 _ROTOR_SPEEDS = fields(
     {
-        "blade_pass_hz": vol.All(list, vol.Length(min=1, max=_MAX_ROTORS), [_ROTOR_ROW]),
+        "blade_pass_hz": vol.All(list, vol.Length(min=1, max=MAX_ROTORS), [_ROTOR_ROW]),
         "rate_hz": number(0.1, 1000),
     }
 )

@@ -48,7 +48,7 @@ class Peer:
             mav.MAV_CMD_NAV_LOITER_UNLIM,
             mav.MAV_CMD_NAV_RETURN_TO_LAUNCH,
         ]
-        self.seq, self.place = HOLD, (LAT, LON)
+        self.seq, self.place, self.hold_height_m = HOLD, (LAT, LON), HEIGHT_M
         self.north_m, self.height_m, self.speed_m_s = 0.0, HEIGHT_M, 0.0
         self.lured_m = 0.0
         """How far east of its GPS position the aircraft really is."""
@@ -232,7 +232,7 @@ class Peer:
     def _on_mission_request_int(self, message):
         if self._listing:
             seq, frame = message.seq, mav.MAV_FRAME_GLOBAL_RELATIVE_ALT
-            item = seq, frame, self.mission[seq], 0, 1, 0, 0, 0, 0, *self.place, HEIGHT_M
+            item = seq, frame, self.mission[seq], 0, 1, 0, 0, 0, 0, *self.place, self.hold_height_m
             self.send(self._codec.mission_item_int_encode(*_sender(message), *item))
 
     def _on_mission_ack(self, message):
@@ -274,8 +274,7 @@ class Peer:
     def _set_interval(self, message):
         if message.param1 not in self._streams:
             return mav.MAV_RESULT_DENIED
-        interval_s = message.param2 / 1e6 or 1.0
-        self._intervals_s[int(message.param1)] = max(interval_s, 1 / self.max_rate_hz)
+        self._intervals_s[int(message.param1)] = max(message.param2 / 1e6, 1 / self.max_rate_hz)
         return None
 
     def _set_mode(self, message):

@@ -15,8 +15,9 @@ MIN_HEIGHT_M = 2.0
 """Any lower, and the picture is of grass in the downwash."""
 MAX_TILT_RAD = math.radians(35)
 
-_MIN_LIKENESS = 0.72
-"""Waves run, and would pass for moving ground. But they change, so few patches stay this alike."""
+_MIN_LIKENESS = (30, 100, 150), (0.7, 0.83, 0.86)
+"""By height. Waves run, and would pass for moving ground, but they change too: few patches of
+simulated ones stay this alike. From higher up, longer waves show, and those change more slowly."""
 _WAVES_LAST_S = 4.0
 _MIN_LIKENESS_LATER = 0.35
 """Patches of noise reach about 0.25."""
@@ -79,7 +80,7 @@ def measure(before: View, after: View) -> Step | None:
     axes = np.array([[north_m, -east_m], [east_m, north_m]])
     grids = [_grid(view, axes, centre_px) for view in (before, after)]
     soon = after.pose.time_s - before.pose.time_s < _WAVES_LAST_S
-    least = _MIN_LIKENESS if soon else _MIN_LIKENESS_LATER
+    least = float(np.interp(after.pose.height_m, *_MIN_LIKENESS)) if soon else _MIN_LIKENESS_LATER
     matches = match(_levelled(before, grids[0]), _levelled(after, grids[1]), least)
     if matches is None or len(matches.after_px) < _MIN_MATCHES:
         return None

@@ -12,16 +12,16 @@ from tests.support.ground import PeerCamera, streaming
 
 async def test_a_stream_that_ends_is_opened_again(monkeypatch):
     monkeypatch.setattr(module, "_REOPEN_S", 0.05)
-    async with streaming(source := PeerCamera(Peer())) as url:
-        async with (camera := StreamCamera(url)).running():
-            await until(camera.newest, "a picture")
-            source.plugged_in = False
-            await until(lambda: "none yet" not in camera.fault, "the stream's end")
-            camera.newest()
-            assert camera.newest() is None
-            source.plugged_in = True
-            await until(camera.newest, "a picture again")
-            source.plugged_in = False
+    source = PeerCamera(Peer())
+    async with streaming(source) as url, (camera := StreamCamera(url)).running():
+        await until(camera.newest, "a picture")
+        source.plugged_in = False
+        await until(lambda: "none yet" not in camera.fault, "the stream's end")
+        camera.newest()
+        assert camera.newest() is None
+        source.plugged_in = True
+        await until(camera.newest, "a picture again")
+        source.plugged_in = False
 
 
 async def test_a_fault_is_named_without_the_password():

@@ -42,6 +42,7 @@ async def test_a_fit_drone_on_the_ground_passes_and_nothing_moves(firmware, winc
         ("peer", {"mission": [HOLD]}, "nothing to resume"),
         ("peer", {"mission": [HOLD, PLACE, HOME]}, "would release unverified"),
         ("peer", {"place": (0, 0)}, "has no coordinates"),
+        ("peer", {"hold_height_m": 0}, "has no height"),
         ("peer", {"parameters": {"GUID_TIMEOUT": 3}}, "GUID_TIMEOUT"),
         ("peer", {"parameters": {"GUID_TIMEOUT": 0.2, "MIS_RESTART": 1}}, "MIS_RESTART"),
         ("peer", {"winch_healthy": False}, "not healthy"),
