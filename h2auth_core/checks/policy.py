@@ -51,14 +51,16 @@ class AttemptPlan:
     """The length of the drone's recording."""
     allowance_s: float
     """What the home records on top of that, for the latency of its stream."""
+    slack_s: float = MIN_SLACK_S
+    """How late the home may start, since the word to record takes time to reach it."""
 
 
 ATTEMPTS = (
     AttemptPlan(1.5, 0.3),
-    AttemptPlan(3.0, MAX_LATENCY_S),
-    AttemptPlan(5.0, MAX_LATENCY_S),
+    AttemptPlan(3.0, MAX_LATENCY_S, slack_s=1.0),
+    AttemptPlan(5.0, MAX_LATENCY_S, slack_s=1.0),
 )
-"""A quick attempt for a clear porch and a prompt stream, then two that cover any latency."""
+"""A quick attempt for a clear porch and a prompt stream, then two for a slow stream or link."""
 
 
 def live_policy(
@@ -68,5 +70,6 @@ def live_policy(
     required = DEFAULT_POLICY.required | {"level"}
     if rotor_telemetry:
         required |= {"motion"}
-    final = attempt >= len(ATTEMPTS) - 1
-    return Policy(required=required, final=final, beacon_range_m=beacon_range_m)
+    last = len(ATTEMPTS) - 1
+    slack_s = ATTEMPTS[min(attempt, last)].slack_s
+    return Policy(required, slack_s, final=attempt >= last, beacon_range_m=beacon_range_m)

@@ -101,6 +101,13 @@ def test_a_late_stream_is_asked_again_and_then_accepted(take):
     assert home_attempt(whole, 1, MAX_LATENCY_S).accepted
 
 
+def test_a_home_that_starts_late_is_asked_again_and_then_accepted(take):
+    whole = take(duration_s=10, live=True)
+
+    assert home_attempt(whole, 0, latency_s=-0.9).outcome is Outcome.RETRY
+    assert home_attempt(whole, 1, latency_s=-0.9).accepted
+
+
 def test_a_mismatch_is_final_only_at_the_last_attempt(take):
     whole = take("impostor", duration_s=10, live=True)
 

@@ -27,6 +27,26 @@ def test_a_dominant_sound_matches_but_is_too_loud(take):
     assert (verdict.outcome, verdict.reason) == (Outcome.REJECTED, Reason.TOO_LOUD)
 
 
+@pytest.mark.parametrize(
+    ("excess_db", "outcome", "reason"),
+    [(3.3, Outcome.RETRY, Reason.NOISY), (3.5, Outcome.REJECTED, Reason.TOO_LOUD)],
+)
+def test_only_what_no_street_reaches_is_called_an_attack(take, excess_db, outcome, reason):
+    verdict = judge(take().drone, take().verifier, report=Report(99.3 + excess_db, 99.3))
+
+    assert (verdict.outcome, verdict.reason) == (outcome, reason)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_95_db_of_street_noise_adds_what_the_paper_says_and_passes(take, seed):
+    scene = take("loud-street", seed)
+
+    verdict = judge(scene.drone, scene.verifier, report=scene.whole_report)
+
+    assert scene.whole_report.level_db == pytest.approx(100.67, abs=0.1)
+    assert verdict.checks["level"].passed
+
+
 @pytest.mark.parametrize(("hz", "weight_db"), [(100, -19.1), (1000, 0.0), (4000, 1.0)])
 def test_the_weighting_follows_the_standard(hz, weight_db):
     tone = np.sqrt(2) * np.sin(2 * np.pi * hz * np.arange(16_000) / 16_000)
