@@ -24,7 +24,7 @@ blueprint:
             - integration: mobile_app
     camera:
       name: Camera (optional)
-      description: Adds a snapshot. Without one, you get the picture of what the door heard.
+      description: Adds a snapshot. Without one, you get the door's own, or the picture of what it heard.
       default: ""
       selector:
         entity:
@@ -71,10 +71,14 @@ actions:
         {% endif %}
       title: "{{ device_name(door) }}: {{ trigger.title }}"
       message: "{{ trigger.name }}: {{ trigger.message }}"
-      # The door's picture shows its last attempt, which belongs to this visit only after a verdict.
-      heard: >-
-        {{ device_entities(door) | select('match', 'image[.]') | select('has_value') | first
-           | default('') if topic in ['delivery', 'attack'] else '' }}
+      # The door's pictures show its last attempt, which belongs to this visit only after a verdict.
+      pictures: >-
+        {{ device_entities(door) | select('match', 'image[.]') | select('has_value') | list
+           if topic in ['delivery', 'attack'] or trigger.reason == 'not_seen' else [] }}
+      snapshots: >-
+        {{ pictures | expand | selectattr('attributes.drone', 'defined')
+           | map(attribute='entity_id') | list }}
+      picture: "{{ (snapshots + pictures) | first | default('') }}"
       urgent: "{{ topic == 'attack' or trigger.result == 'box_did_not_close' }}"
   - condition: "{{ topic in topics }}"
   - if: "{{ true if phone else false }}"
@@ -87,7 +91,7 @@ actions:
             tag: "h2auth_result_{{ trigger.visit_id }}"
             image: >-
               {{ '/api/camera_proxy/' ~ camera if camera
-                 else '/api/image_proxy/' ~ heard if heard else '' }}
+                 else '/api/image_proxy/' ~ picture if picture else '' }}
             push:
               interruption-level: "{{ 'time-sensitive' if urgent else 'active' }}"
             priority: high

@@ -10,6 +10,8 @@ if TYPE_CHECKING:
     from .checks.report import Report, RotorSpeeds
     from .checks.verdict import CheckResult, Outcome, Reason, Verdict
     from .errors import H2AuthError, UnusableAudioError
+    from .witnesses.heard.detector import detect_drone
+    from .witnesses.seen.detector import Sighting, see_drone
 
 __all__ = [
     "CheckResult",
@@ -20,25 +22,29 @@ __all__ = [
     "Recording",
     "Report",
     "RotorSpeeds",
+    "Sighting",
     "UnusableAudioError",
     "Verdict",
+    "detect_drone",
     "judge",
+    "see_drone",
 ]
 
-_MODULES = (
-    ".errors",
-    ".checks.verdict",
-    ".checks.policy",
-    ".checks.report",
-    ".audio.recording",
-    ".checks.judge",
-)
-"""Where the public names live, the quickest to import first."""
+_MODULES = {
+    ".audio.recording": ("Recording",),
+    ".checks.judge": ("judge",),
+    ".checks.policy": ("Policy",),
+    ".checks.report": ("Report", "RotorSpeeds"),
+    ".checks.verdict": ("CheckResult", "Outcome", "Reason", "Verdict"),
+    ".errors": ("H2AuthError", "UnusableAudioError"),
+    ".witnesses.heard.detector": ("detect_drone",),
+    ".witnesses.seen.detector": ("Sighting", "see_drone"),
+}
 
 
 def __getattr__(name: str) -> object:
     """Import a public name on first use, so that a subpackage pays only for what it needs."""
-    if name not in __all__:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    modules = (import_module(module, __name__) for module in _MODULES)
-    return next(getattr(module, name) for module in modules if hasattr(module, name))
+    for module, names in _MODULES.items():
+        if name in names:
+            return getattr(import_module(module, __name__), name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -1,4 +1,4 @@
-"""The health of a door's microphone and messaging."""
+"""The health of a door's microphone and messaging, and whether it hears a drone."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -9,12 +9,12 @@ from homeassistant.components.binary_sensor import (
     BinarySensorEntity,
     BinarySensorEntityDescription,
 )
-from homeassistant.const import EntityCategory
-from homeassistant.core import HomeAssistant
+from homeassistant.const import EntityCategory, Platform
+from homeassistant.core import HomeAssistant, callback
 from homeassistant.helpers.entity_platform import AddConfigEntryEntitiesCallback
 
 from .const import ATTR_MESSAGE
-from .entity import DoorEntity
+from .entity import DoorEntity, async_forget
 from .health import Health
 from .runtime import H2AuthConfigEntry
 
@@ -37,6 +37,9 @@ _SENSORS = (
     ),
     _Description(key="messaging", works=lambda health: health.messaging_works),
 )
+_DRONE_HEARD = BinarySensorEntityDescription(
+    key="drone_heard", device_class=BinarySensorDeviceClass.SOUND
+)
 
 
 async def async_setup_entry(
@@ -46,6 +49,10 @@ async def async_setup_entry(
 ) -> None:
     """Add a door's entities."""
     async_add_entities(HealthSensor(entry.runtime_data, description) for description in _SENSORS)
+    if entry.runtime_data.lookout:
+        async_add_entities([DroneHeardSensor(entry.runtime_data, _DRONE_HEARD)])
+    else:
+        async_forget(entry.runtime_data, Platform.BINARY_SENSOR, _DRONE_HEARD)
 
 
 class HealthSensor(DoorEntity, BinarySensorEntity):
@@ -65,3 +72,14 @@ class HealthSensor(DoorEntity, BinarySensorEntity):
     def extra_state_attributes(self) -> dict[str, Any] | None:
         """What to do about it."""
         return self.entity_description.attributes(self.runtime.health)
+
+
+class DroneHeardSensor(DoorEntity, BinarySensorEntity):
+    """On while a drone is heard. It keeps its state while a visit has the microphone."""
+
+    @callback
+    @override
+    def _show(self) -> None:
+        assert self.runtime.lookout
+        self._attr_is_on = self.runtime.lookout.drone
+        self._attr_available = self._attr_is_on is not None

@@ -1,6 +1,7 @@
 """Adding a door, and changing its microphone or login. The microphone must be heard to work."""
 
 from collections.abc import Mapping
+from contextlib import nullcontext
 from typing import Any, override
 
 import probatio
@@ -153,9 +154,11 @@ class DoorConfigFlow(DockFlow, domain=DOMAIN):
         for other in self._async_current_entries():
             if other is not self._entry and address.items() <= other.data.items():
                 return self.async_abort(reason="already_configured")
+        runtime = getattr(self._entry, "runtime_data", None)
         try:
-            settings = settings | await async_learn_rate(self.hass, settings)
-            heard = hearing_placeholders(await try_microphone(create_ear(self.hass, settings)))
+            async with runtime.microphone_free() if runtime else nullcontext():
+                settings = settings | await async_learn_rate(self.hass, settings)
+                heard = hearing_placeholders(await try_microphone(create_ear(self.hass, settings)))
         except MicrophoneError as error:
             return self._form(
                 step_id, user_input, fault_key(self.hass, settings, error), str(error)

@@ -2,7 +2,9 @@
 
 from typing import override
 
+from homeassistant.const import Platform
 from homeassistant.core import callback
+from homeassistant.helpers import entity_registry as er
 from homeassistant.helpers.device_registry import DeviceInfo
 from homeassistant.helpers.entity import Entity, EntityDescription
 
@@ -20,7 +22,7 @@ class DoorEntity(Entity):
         self.runtime = runtime
         self.entity_description = description
         self._attr_translation_key = description.key
-        self._attr_unique_id = f"{runtime.entry.entry_id}_{description.key}"
+        self._attr_unique_id = _unique_id(runtime, description)
         self._attr_device_info = DeviceInfo(identifiers={(DOMAIN, runtime.entry.entry_id)})
 
     @override
@@ -38,3 +40,17 @@ class DoorEntity(Entity):
     def _door_changed(self, _now: object = None) -> None:
         self._show()
         self.async_write_ha_state()
+
+
+@callback
+def async_forget(runtime: DoorRuntime, platform: Platform, description: EntityDescription) -> None:
+    """Remove the entity of something that the owner has switched off."""
+    registry = er.async_get(runtime.hass)
+    if entity_id := registry.async_get_entity_id(
+        platform, DOMAIN, _unique_id(runtime, description)
+    ):
+        registry.async_remove(entity_id)
+
+
+def _unique_id(runtime: DoorRuntime, description: EntityDescription) -> str:
+    return f"{runtime.entry.entry_id}_{description.key}"

@@ -1,16 +1,44 @@
-"""A picture of the last attempt."""
+"""Pictures of the last attempt: what was heard, and what the camera saw."""
 
+from collections.abc import Callable
+from dataclasses import dataclass
 from datetime import datetime
-from typing import override
+from typing import Any, override
 
 from homeassistant.components.image import ImageEntity, ImageEntityDescription
+from homeassistant.const import Platform
 from homeassistant.core import HomeAssistant
 from homeassistant.helpers.entity_platform import AddConfigEntryEntitiesCallback
 
-from .entity import DoorEntity
+from .const import ATTR_PROBABILITY
+from .entity import DoorEntity, async_forget
 from .runtime import DoorRuntime, H2AuthConfigEntry
 
 PARALLEL_UPDATES = 0
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Description(ImageEntityDescription):
+    content_type: str
+    picture: Callable[[DoorRuntime], tuple[datetime, bytes] | None]
+    attributes: Callable[[DoorRuntime], dict[str, Any] | None] = lambda _: None
+
+
+def _sighting(runtime: DoorRuntime) -> dict[str, Any] | None:
+    if not (runtime.eye and (sighting := runtime.eye.sighting)):
+        return None
+    return {"drone": sighting.drone, ATTR_PROBABILITY: round(sighting.probability, 2)}
+
+
+_ATTEMPT = _Description(
+    key="last_attempt", content_type="image/png", picture=lambda runtime: runtime.journal.picture
+)
+_SNAPSHOT = _Description(
+    key="last_snapshot",
+    content_type="image/jpeg",
+    picture=lambda runtime: runtime.eye.picture if runtime.eye else None,
+    attributes=_sighting,
+)
 
 
 async def async_setup_entry(
@@ -19,31 +47,47 @@ async def async_setup_entry(
     async_add_entities: AddConfigEntryEntitiesCallback,
 ) -> None:
     """Add a door's entities."""
-    async_add_entities([AttemptImage(entry.runtime_data)])
+    runtime = entry.runtime_data
+    async_add_entities([AttemptImage(runtime, _ATTEMPT)])
+    if runtime.eye:
+        async_add_entities([AttemptImage(runtime, _SNAPSHOT)])
+    else:
+        async_forget(runtime, Platform.IMAGE, _SNAPSHOT)
 
 
 class AttemptImage(DoorEntity, ImageEntity):
-    """What the drone and the door heard, and how alike it was. It is held in memory only."""
+    """A picture that is held in memory only."""
 
-    _attr_content_type = "image/png"
+    entity_description: _Description
 
-    def __init__(self, runtime: DoorRuntime) -> None:
-        DoorEntity.__init__(self, runtime, ImageEntityDescription(key="last_attempt"))
+    def __init__(self, runtime: DoorRuntime, description: _Description) -> None:
+        DoorEntity.__init__(self, runtime, description)
         ImageEntity.__init__(self, runtime.hass)
+        self._attr_content_type = description.content_type
 
     @property
     @override
     def available(self) -> bool:
         """Whether there has been an attempt since the door started."""
-        return self.runtime.journal.picture is not None
+        return self._picture is not None
 
     @property
     @override
     def image_last_updated(self) -> datetime | None:
         """When the picture was drawn."""
-        return picture[0] if (picture := self.runtime.journal.picture) else None
+        return picture[0] if (picture := self._picture) else None
 
     @override
     async def async_image(self) -> bytes | None:
         """Return the picture."""
-        return picture[1] if (picture := self.runtime.journal.picture) else None
+        return picture[1] if (picture := self._picture) else None
+
+    @property
+    @override
+    def extra_state_attributes(self) -> dict[str, Any] | None:
+        """What was found in it."""
+        return self.entity_description.attributes(self.runtime)
+
+    @property
+    def _picture(self) -> tuple[datetime, bytes] | None:
+        return self.entity_description.picture(self.runtime)

@@ -43,7 +43,8 @@ class Journal:
         """Return an event's data, with what this visit measured and what its drone testified."""
         verdict = self.verdict if self._judged == event.visitor else None
         distance_m = verdict.checks["beacon"].score if verdict else None
-        data = describe(self._hass, event) | {ATTR_DISTANCE: distance_m and round(distance_m, 2)}
+        data = describe(self._hass, event)
+        data[ATTR_DISTANCE] = distance_m and round(distance_m, 2)
         data |= self._testimony if verdict else dict.fromkeys(WITNESSES)
         if data["airframe"] == Testimony.DISAGREES and ATTR_MESSAGE in data:
             data[ATTR_MESSAGE] += f" {say(self._hass, 'common.other_airframe')}"

@@ -9,10 +9,10 @@ from homeassistant.exceptions import HomeAssistantError
 from homeassistant.helpers.selector import BooleanSelector
 
 from .const import CONF_ASK_FIRST, CONF_KEEP_RECORDINGS
-from .delivery_flow import DeliveryFlow
 from .h2auth_core.visit.events import Status
 from .recordings import KEPT_PAIRS
 from .services import async_test_box
+from .witness_flow import WitnessFlow
 
 _SETTINGS = probatio.Schema(
     {
@@ -22,7 +22,7 @@ _SETTINGS = probatio.Schema(
 )
 
 
-class DoorOptionsFlow(DeliveryFlow):
+class DoorOptionsFlow(WitnessFlow):
     """Offers only what can be done just now."""
 
     _box_test: asyncio.Task[bool] | None = None
@@ -40,6 +40,7 @@ class DoorOptionsFlow(DeliveryFlow):
             "rehearsal": True,
             "test_box": True,
             "recordings": await self.runtime.recordings.async_count(),
+            "witnesses": True,
             "settings": True,
         }
         return self.async_show_menu(
@@ -110,4 +111,4 @@ class DoorOptionsFlow(DeliveryFlow):
             )
         if not user_input[CONF_KEEP_RECORDINGS]:
             await self.runtime.recordings.async_delete()
-        return self.async_create_entry(data=user_input)
+        return self.async_create_entry(data=self.config_entry.options | user_input)

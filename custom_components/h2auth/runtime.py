@@ -1,21 +1,34 @@
 """One running door: the library's `Door`, and the `Host` that Home Assistant is to it."""
 
+from contextlib import AbstractAsyncContextManager, nullcontext
+from types import ModuleType
+from typing import TYPE_CHECKING
+
 from homeassistant.components import mqtt
 from homeassistant.config_entries import ConfigEntry
 from homeassistant.core import CALLBACK_TYPE, HassJob, HomeAssistant, callback
 from homeassistant.exceptions import ConfigEntryError, ConfigEntryNotReady
 from homeassistant.helpers import device_registry as dr
+from homeassistant.helpers.importlib import async_import_module
 from homeassistant.helpers.service import async_get_device_and_config_entry
 from homeassistant.helpers.start import async_at_started
 
 from .backup import async_hold_if_restored
-from .const import CONF_ASK_FIRST, CONF_DOCK_KEYS, CONF_KEEP_RECORDINGS, DOMAIN
+from .const import (
+    CONF_ASK_FIRST,
+    CONF_DOCK_KEYS,
+    CONF_KEEP_RECORDINGS,
+    CONF_LISTEN,
+    CONF_MUST_SEE,
+    DOMAIN,
+)
 from .dock import Dock
 from .h2auth_core.errors import StorageError
 from .h2auth_core.visit.door import Door
 from .h2auth_core.visit.ear import Ear
 from .h2auth_core.visit.events import Event, Purpose, Status, Trigger
 from .h2auth_core.visit.judging import Attempt
+from .h2auth_core.visit.self_test import Hearing, try_microphone
 from .health import Health
 from .issues import Issue, Issues
 from .journal import Journal
@@ -24,6 +37,10 @@ from .recordings import Recordings
 from .store import DoorStore
 from .transport import MqttTransport
 from .trigger import async_fire, async_listeners
+
+if TYPE_CHECKING:
+    from .lookout import Lookout
+    from .sight import Sight
 
 type H2AuthConfigEntry = ConfigEntry[DoorRuntime]
 
@@ -52,10 +69,16 @@ class DoorRuntime:
         self.dock = Dock(hass, entry, self.changed) if CONF_DOCK_KEYS in entry.data else None
         self.journal = Journal(self)
         self.recordings = Recordings(hass, entry.entry_id)
+        self.lookout: Lookout | None = None
+        self.eye: Sight | None = None
         self._listeners: list[CALLBACK_TYPE] = []
 
     async def async_load(self) -> None:
         """Read the stored deliveries, or say why the door cannot run."""
+        if self.entry.options.get(CONF_LISTEN):
+            self.lookout = (await self._async_import("lookout")).Lookout(self)
+        if camera := self.entry.options.get(CONF_MUST_SEE):
+            self.eye = (await self._async_import("sight")).Sight(self, camera)
         try:
             await self.door.load()
             await async_hold_if_restored(self)
@@ -81,6 +104,8 @@ class DoorRuntime:
 
     async def async_stop(self) -> None:
         """Break off any visit or test, and let go of the microphone."""
+        if self.lookout:
+            await self.lookout.async_stop()
         await self.health.async_stop()
         await self.door.stop()
         await self.recordings.async_settle()
@@ -98,8 +123,23 @@ class DoorRuntime:
         return bool(self.entry.options.get(CONF_ASK_FIRST)) or any(each.asks for each in asking)
 
     def ear(self) -> Ear:
-        """Return the ear for a visit, which takes the microphone away from any test."""
-        return create_ear(self.hass, self.entry.data, after=self.health.give_way())
+        """Return the ear for a visit, which takes the microphone away from all others."""
+        waits = [user.give_way() for user in (self.health, self.lookout) if user]
+
+        async def freed() -> None:
+            for wait in waits:
+                await wait()
+
+        return create_ear(self.hass, self.entry.data, after=freed)
+
+    def microphone_free(self) -> AbstractAsyncContextManager[None]:
+        """Return a context in which the door does not listen for drones."""
+        return self.lookout.async_lend() if self.lookout else nullcontext()
+
+    async def async_try_microphone(self, ear: Ear) -> Hearing:
+        """Test the door's microphone."""
+        async with self.microphone_free():
+            return await try_microphone(ear)
 
     async def hears(self) -> bool:
         """Tell whether the microphone works."""
@@ -112,6 +152,10 @@ class DoorRuntime:
     def fire(self, event: Event) -> None:
         """Note an event, and pass it to the automations. Tests reach them only to move the box."""
         self.journal.note(event)
+        if self.lookout and event.visitor.delivery_id:
+            self.lookout.note_call()
+        if event.trigger is Trigger.APPROACHING and self.eye:
+            self.eye.wake()
         if event.trigger is Trigger.FINISHED:
             self.health.note_ending(event)
         moves_box = event.trigger in {Trigger.OPEN_BOX, Trigger.CLOSE_BOX}
@@ -138,10 +182,15 @@ class DoorRuntime:
         for listener in list(self._listeners):
             listener()
 
+    async def _async_import(self, name: str) -> ModuleType:
+        return await async_import_module(self.hass, f"{__package__}.{name}")
+
     async def _async_start(self, _hass: HomeAssistant) -> None:
         self.health.async_start()
         if self.dock:
             await self.dock.async_start()
+        if self.lookout:
+            self.lookout.async_start()
         await self.door.start()
 
 

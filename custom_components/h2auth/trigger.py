@@ -18,7 +18,7 @@ from homeassistant.helpers.trigger import (
 from homeassistant.helpers.typing import ConfigType
 from homeassistant.util.hass_dict import HassKey
 
-from .const import CONF_ASK_FIRST, DOMAIN
+from .const import CONF_ASK_FIRST, DOMAIN, TRIGGER_UNANNOUNCED
 
 
 @dataclass(frozen=True, eq=False)
@@ -109,4 +109,5 @@ async def async_get_triggers(_hass: HomeAssistant) -> dict[str, type[Trigger]]:
         "open_box": DoorTrigger,
         "close_box": DoorTrigger,
         "finished": DoorTrigger,
+        TRIGGER_UNANNOUNCED: DoorTrigger,
     }

@@ -13,3 +13,4 @@ approaching:
 open_box: *doors
 close_box: *doors
 finished: *doors
+unannounced_drone: *doors

@@ -114,6 +114,7 @@ class HomeVisit:
         self._recorded = True
         porch.host.changed()
         porch.ledger.put(replace(self.delivery, attempts=self.delivery.attempts + 1))
+        looking = porch.host.eye.look() if porch.host.eye else None
         heard = await self.ear.listen(duration_s, request.code)
         await porch.ledger.commit()
 
@@ -127,6 +128,8 @@ class HomeVisit:
         judged = await judge_attempt(
             attempt, offer.pcm, offer.report, heard.recording, heard.beacon, policy
         )
+        if looking and judged.verdict.accepted and (objection := await looking):
+            judged = judged.overruled(objection)
         verdict = judged.verdict
         _LOGGER.debug("Visit %s, attempt %d: %s", self.visitor.visit_id, attempt + 1, verdict)
         porch.host.attempted(judged)

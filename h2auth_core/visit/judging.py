@@ -1,14 +1,14 @@
 """What both sides do with a pair of recordings."""
 
 import asyncio
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ..audio.recording import Recording
 from ..checks.beacon import BeaconHeard
 from ..checks.judge import Examination, examine
 from ..checks.policy import Policy, live_policy
 from ..checks.report import Report
-from ..checks.verdict import Outcome, Verdict
+from ..checks.verdict import Outcome, Reason, Verdict
 from ..protocol.messages import Reject, Retry
 from ..protocol.sound import from_pcm
 from ..protocol.ticket import Ticket
@@ -29,6 +29,11 @@ class Attempt:
     def verdict(self) -> Verdict:
         """What this side's judge concluded."""
         return self.examination.verdict
+
+    def overruled(self, reason: Reason) -> "Attempt":
+        """Return the attempt as one to try again, since a witness objects."""
+        verdict = replace(self.verdict, outcome=Outcome.RETRY, reason=reason)
+        return replace(self, examination=replace(self.examination, verdict=verdict))
 
 
 def policy_for(ticket: Ticket, number: int, own_range_m: float | None = None) -> Policy:

@@ -6,6 +6,7 @@ from typing import Any, Protocol
 from ..audio.recording import Recording
 from ..checks.beacon import ArrayRecording
 from ..checks.report import Report
+from ..checks.verdict import Reason
 from .ear import Ear
 from .events import Event, Trigger
 from .judging import Attempt
@@ -37,12 +38,23 @@ class DeliveryStore(Protocol):
         """Replace the document, and return only once it is on disk."""
 
 
+class Eye(Protocol):
+    """A camera that must see the drone. It can only object."""
+
+    def look(self) -> Awaitable[Reason | None]:
+        """Take a picture from the moment of this call, whether or not the result is awaited."""
+
+
 class Host(Protocol):
     """The home around a door."""
 
     @property
     def asks_first(self) -> bool:
         """Whether the owner must approve each visit."""
+
+    @property
+    def eye(self) -> Eye | None:
+        """The camera that must see the drone, if the owner asks for that."""
 
     def ear(self) -> Ear:
         """Return a new ear at the door, not yet open."""

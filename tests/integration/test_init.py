@@ -113,7 +113,7 @@ async def test_every_action_and_trigger_has_a_form_words_and_an_icon(home, hass)
         if name.startswith("h2auth.")
     }
 
-    assert set(triggers) == set(Trigger)
+    assert set(triggers) == {*Trigger, "unannounced_drone"}
     for kind, described in (("services", actions), ("triggers", triggers)):
         assert set(described) == set(TEXTS[kind]) == set(ICONS[kind])
         for name, description in described.items():
@@ -144,4 +144,9 @@ async def test_every_entity_has_a_translated_name(home, entity_registry):
 
     assert {(each.domain, each.translation_key) for each in entities} == {
         (platform, key) for platform, keys in TEXTS["entity"].items() for key in keys
-    } - {("cover", "lid"), ("sensor", "beacon_score")}
+    } - {
+        ("cover", "lid"),
+        ("sensor", "beacon_score"),
+        ("binary_sensor", "drone_heard"),
+        ("image", "last_snapshot"),
+    }

@@ -1,0 +1,1 @@
+"""Trains and measures the witness that hears a drone."""
