@@ -77,8 +77,9 @@ class MqttTransport:
         return unsubscribe
 
     def publish(self, topic: str, payload: bytes) -> None:
-        """Send a frame."""
-        self._hass.async_create_background_task(self._publish(topic, payload), "H2Auth publishes")
+        """Send a frame, or lose it while the broker is away, when paho would hoard it."""
+        if self.connected:
+            self._hass.async_create_background_task(self._publish(topic, payload), "H2Auth sends")
 
     async def _publish(self, topic: str, payload: bytes) -> None:
         try:

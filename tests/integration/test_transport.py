@@ -59,3 +59,13 @@ async def test_an_owed_close_does_not_wait_for_mqtt(home, hass, new_box):
     await home.until(lambda: box.state == "locked" and home.door.status == "idle")
     await switch_mqtt(hass, on=True)
     assert len(topics(hass)) == 1
+
+
+async def test_nothing_is_handed_to_a_client_that_has_no_broker(home, hass, mqtt_mock):
+    heard = []
+    await home.subscribe("topic", heard.append)
+    for connected, payload in ((False, b"lost"), (True, b"sent")):
+        mqtt_mock.connected = connected
+        home.entry.runtime_data.transport.publish("topic", payload)
+
+    assert await home.until(lambda: heard) == [b"sent"]
