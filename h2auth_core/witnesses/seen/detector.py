@@ -12,7 +12,7 @@ from ...audio.spectra import Floats
 from ...models.network import SHIPPED, load
 from ..svm import Svm, probability
 from .features import cut_out, describe
-from .windows import Box, find_windows
+from .windows import Box, find_windows, middle_of
 
 MODEL = "seen"
 LAYERS = "seen_layers"
@@ -51,7 +51,7 @@ def see_drone(picture: Image.Image, *, models: Path = SHIPPED) -> Sighting:
     views = both_ways(describer(models), small, windows)
     scores = window_scores(Svm.load(models, MODEL), views)
     best, factor = int(scores.argmax()), picture.width / small.width
-    box = Box(*(factor * length for length in astuple(windows[best])))
+    box = Box(*(factor * length for length in astuple(middle_of(windows[best]))))
     return Sighting(float(scores[best]), box.within(picture.size) if scores[best] > 0 else None)
 
 

@@ -50,8 +50,8 @@ def marked(picture: Image.Image, sighting: Sighting) -> bytes:
         factor, line = shown.width / picture.width, max(shown.width // 320, 1)
         left, top, right, bottom = (factor * edge for edge in sighting.box.corners)
         pen = ImageDraw.Draw(shown)
-        # The dark rim shows against a lawn too.
-        pen.rectangle((left - 1, top - 1, right + 1, bottom + 1), outline="black", width=line + 2)
-        pen.rectangle((left, top, right, bottom), outline=_GREEN, width=line)
-    shown.save(file := BytesIO(), "JPEG", quality=90)
+        # The line lies outside the box, to hide no small drone. Its dark rim shows on a lawn too.
+        for colour, out, width in (("black", line + 2, line + 2), (_GREEN, line + 1, line)):
+            pen.rectangle((left - out, top - out, right + out, bottom + out), None, colour, width)
+    shown.save(file := BytesIO(), "JPEG", quality=90, subsampling=0)
     return file.getvalue()

@@ -83,6 +83,11 @@ def find_windows(picture: Image.Image) -> list[Box]:
     return kept
 
 
+def middle_of(window: Box) -> Box:
+    """Return the part of a window that holds its thing, with half of the rim."""
+    return Box.around(*window.centre, window.width * (_CELLS - _RIM) / _CELLS)
+
+
 def _peaks(picture: Image.Image, side: float) -> list[tuple[float, Box]]:
     width, height = (round(length * _CELLS / side) for length in picture.size)
     small = picture.resize((width, height), Image.Resampling.BILINEAR, reducing_gap=2)
