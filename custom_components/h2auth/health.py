@@ -16,7 +16,7 @@ from .h2auth_core.protocol.delivery import Delivery
 from .h2auth_core.protocol.endings import Ending, VisitReason
 from .h2auth_core.protocol.roles import Role
 from .h2auth_core.visit.events import Event
-from .h2auth_core.visit.self_test import TRUSTED_FOR_S, Hearing, try_messaging, try_microphone
+from .h2auth_core.visit.self_test import TRUSTED_FOR_S, Hearing, try_messaging
 from .issues import Issue
 from .microphone import create_ear
 from .words import advice_for
@@ -192,7 +192,9 @@ class Health:
 
     async def _async_test_microphone(self) -> None:
         microphone = create_ear(self._runtime.hass, self._runtime.entry.data)
-        self._listening = listening = asyncio.create_task(try_microphone(microphone))
+        self._listening = listening = asyncio.create_task(
+            self._runtime.async_try_microphone(microphone)
+        )
         try:
             await asyncio.gather(listening, return_exceptions=True)
         finally:
