@@ -17,12 +17,12 @@ from .checks.verdict import Outcome, Verdict
 Box = tuple[int, int, int, int]
 
 _WIDTH, _LEFT, _RIGHT = 960, 40, 920
-_HEADING_HEIGHT, _FULL_HEIGHT = 210, 1104
+_HEADING_HEIGHT, _FULL_HEIGHT = 210, 1148
 _DRONE_BOX = (_LEFT, 250, 470, 500)
 _VERIFIER_BOX = (490, 250, _RIGHT, 500)
 _GAUGE_BOX = (_LEFT, 570, _RIGHT, 606)
 _CHECKS_TOP, _CHECK_HEIGHT = 666, 44
-_LAG_BOX = (_LEFT, 944, _RIGHT, 1054)
+_LAG_BOX = (_LEFT, 988, _RIGHT, 1098)
 
 _INK, _GREY, _PALE = "#222222", "#666666", "#dddddd"
 _GREEN, _AMBER, _RED, _BLUE = "#1b7837", "#b35806", "#b2182b", "#0072b2"
@@ -34,6 +34,7 @@ _HEADLINES = {
 _CLAIMS = {
     "match": "Both heard the same sound at the same moment",
     "rotors": "That sound is this drone's rotors, and no other's",
+    "liveness": "It comes through the air, not from a loudspeaker",
     "level": "Nothing loud is playing near the drone",
     "motion": "The sound follows the drone's own movements",
     "beacon": "The drone is within range of the door's speaker",

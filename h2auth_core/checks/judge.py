@@ -10,6 +10,7 @@ from .beacon import BeaconHeard, check_beacon
 from .copies import is_copy
 from .flashes import is_crackle, without_flashes
 from .level import check_level, why_loud
+from .liveness import check_liveness, liveness_features
 from .match import MISMATCH, Search, check_match, search
 from .motion import check_motion, motion_features
 from .policy import DEFAULT_POLICY, Policy
@@ -72,24 +73,29 @@ def examine(
         return Examination(_verdict(fault, checks, policy))
 
     found, pair, checks["match"] = _match(sounds[0], sounds[1], policy)
-    if not checks["match"].passed:
-        doubt = Reason.UNCLEAR if (checks["match"].score or 0) > MISMATCH else Reason.NO_MATCH
-    elif is_copy(pair):
+    faint = (checks["match"].score or 0) > MISMATCH
+    doubts = {"match": Reason.UNCLEAR if faint else Reason.NO_MATCH}
+    if checks["match"].passed and is_copy(pair):
         checks["match"] = CheckResult(False, checks["match"].score)
         return Examination(_verdict(Reason.SAME_RECORDING, checks, policy), found, pair)
-    elif is_crackle(pair.drone) and is_crackle(pair.verifier):
-        checks["match"], doubt = CheckResult(False, checks["match"].score), Reason.POOR_AUDIO
-    else:
+    if checks["match"].passed and is_crackle(pair.drone) and is_crackle(pair.verifier):
+        checks["match"] = CheckResult(False, checks["match"].score)
+        doubts["match"] = Reason.POOR_AUDIO
+    if checks["match"].passed:
         if report and report.rotor_speeds:
             features = motion_features(pair, report.rotor_speeds, skipped_s=trim_s)
             checks["motion"] = check_motion(features, policy.models)
-        features = rotor_features(pair, found)
-        checks["rotors"], doubt = check_rotors(features, policy.models, checks["motion"])
+        checks["rotors"], doubts["rotors"] = check_rotors(
+            rotor_features(pair, found), policy.models, checks["motion"]
+        )
+        checks["liveness"], doubts["liveness"] = check_liveness(
+            liveness_features(pair, reported=report is not None), policy.models, final=policy.final
+        )
         if report and policy.beacon_range_m and checks["rotors"].passed:
-            checks["beacon"], doubt = check_beacon(
+            checks["beacon"], doubts["beacon"] = check_beacon(
                 pair, report.beacon, verifier_beacon, policy.beacon_range_m
             )
-    reason = _reason(checks, doubt, sounds, policy)
+    reason = _reason(checks, doubts, sounds, policy)
     return Examination(_verdict(reason, checks, policy), found, pair)
 
 
@@ -106,24 +112,26 @@ def _match(drone: Sound, verifier: Sound, policy: Policy) -> tuple[Search, Align
 
 
 def _reason(
-    checks: Mapping[str, CheckResult], doubt: Reason, sounds: Sequence[Sound], policy: Policy
+    checks: Mapping[str, CheckResult],
+    doubts: Mapping[str, Reason],
+    sounds: Sequence[Sound],
+    policy: Policy,
 ) -> Reason:
-    """Name the first obstacle. `doubt` is what `match`, `rotors` or `beacon` would say.
+    """Name the first obstacle. `doubts` holds what each check would say if it is no pass.
 
     Bad audio accounts for a failed check before an attacker does.
     """
     failed = {name for name, check in checks.items() if check.passed is False}
     if "level" in failed:
         return Reason.WIND if quality.is_windy(sounds[0]) else why_loud(checks["level"])
-    if failed == {"beacon"}:
-        return doubt
+    if "beacon" in failed:
+        return doubts["beacon"]
     if failed:
-        return quality.impairment(sounds) or (
-            Reason.WRONG_MOTION if failed == {"motion"} else doubt
-        )
+        first = next(name for name in ("match", "rotors", "motion", "liveness") if name in failed)
+        return quality.impairment(sounds) or doubts.get(first, Reason.WRONG_MOTION)
     missing = {name for name in policy.required if name not in checks or not checks[name].passed}
-    if missing == {"beacon"} and doubt in (Reason.BEACON_UNHEARD, Reason.UNCLEAR):
-        return doubt
+    if missing == {"beacon"} and "beacon" in doubts:
+        return doubts["beacon"]
     if missing:
         return Reason.NO_REPORT if missing <= {"level", "motion"} else Reason.NOT_ASSESSED
     return Reason.VERIFIED
@@ -136,6 +144,7 @@ def _verdict(reason: Reason, checks: Mapping[str, CheckResult], policy: Policy) 
         Reason.TOO_LOUD: Outcome.REJECTED,
         Reason.SAME_RECORDING: Outcome.REJECTED,
         Reason.NO_MATCH: refused,
+        Reason.LOUDSPEAKER: refused,
         Reason.TOO_FAR: refused,
         Reason.SECOND_BEACON: refused,
     }.get(reason, Outcome.RETRY)

@@ -18,12 +18,12 @@ MAX_SLACK_S = 10.0
 class Policy:
     """Which checks must pass, how far the lag is searched, and whether a mismatch is final."""
 
-    required: frozenset[str] = frozenset({"match", "rotors"})
+    required: frozenset[str] = frozenset({"match", "rotors", "liveness"})
     """These checks must be assessed. A check that fails refuses the pair, required or not."""
     slack_s: float = MIN_SLACK_S
     """How far the shorter recording may reach past either end of the longer one."""
     final: bool = True
-    """Whether a mismatch is `rejected`. Otherwise it is a `retry`, as the lag may lie further."""
+    """Whether this is the last attempt. Before it, a mismatch or a loudspeaker is a `retry`."""
     models: Path = SHIPPED
     """A folder that `h2auth train` wrote."""
     beacon_range_m: float | None = None

@@ -1,4 +1,4 @@
-"""`h2auth bench`: reproduce the figures of docs/accuracy.md."""
+"""`h2auth bench`: reproduce the published figures."""
 
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
@@ -16,8 +16,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         "studies",
         metavar="STUDY",
         nargs="*",
-        help="speed, pairs, accuracy, attacks, visits, duration, distance or beacon"
-        " (default: all, or only pairs with --pairs)",
+        help="docs/library.md lists them (default: all, or only pairs with --pairs)",
     )
     add_shared_arguments(parser)
     parser.add_argument(

@@ -1,6 +1,7 @@
-"""`h2auth train`: fit the models of `match`, `rotors` and `motion`."""
+"""`h2auth train`: fit the models of the judge's checks, or of a witness."""
 
 from argparse import ArgumentParser, Namespace
+from importlib import import_module
 from pathlib import Path
 
 from .laboratory import add_shared_arguments, make_folder, natural, require_extra
@@ -17,7 +18,10 @@ def add_arguments(parser: ArgumentParser) -> None:
         metavar="N",
         type=natural,
         default=EXAMPLES,
-        help="attempts to simulate (default: %(default)s)",
+        help="attempts to simulate, and four sevenths as many for liveness (default: %(default)s)",
+    )
+    parser.add_argument(
+        "--witness", choices=("heard", "seen"), help="fit this witness, and not the judge's checks"
     )
     add_shared_arguments(parser)
 
@@ -26,15 +30,16 @@ def run(arguments: Namespace) -> int:
     """Fit the models and write them."""
     require_extra()
     from ..lab.pairs import load_pairs
-    from ..lab.training import fit_models, make_examples
+    from ..lab.training import train
     from ..lab.workers import Workers
 
     pairs = load_pairs(arguments.pairs) if arguments.pairs else []
     make_folder(arguments.directory)
     with Workers(arguments.workers) as workers:
-        examples = make_examples(
-            workers, arguments.corpus, pairs, count=arguments.examples, seed=arguments.seed
-        )
-    for name, network in fit_models(examples, arguments.seed).items():
-        print(network.save(arguments.directory, name))
+        given = workers, arguments.corpus, arguments.seed, arguments.directory
+        if arguments.witness:
+            paths = import_module(f"..lab.{arguments.witness}.training", __package__).train(*given)
+        else:
+            paths = train(*given, pairs=pairs, count=arguments.examples)
+    print(*paths, sep="\n")
     return 0

@@ -1,19 +1,17 @@
-"""What `h2auth train` does: make examples, and fit the three models to them."""
+"""What `h2auth train` does: make examples, and fit the judge's models to them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
-import numpy as np
 from tqdm import tqdm
 
-from ..audio.spectra import Floats
-from ..checks import match, motion, rotors
+from ..checks import liveness, match, motion, rotors
 from ..checks.verdict import Reason
-from ..errors import H2AuthError
 from ..models.network import Network
 from .examples import Example, real_example, simulated_example
-from .fitting import Labels, fit_committee, fit_linear
+from .fitting import fit_committee, fit_linear, stacked
+from .liveness.training import fit_liveness
 from .pairs import RealPair, genuine_attempts, impostor_attempts
 from .workers import Workers
 
@@ -24,6 +22,22 @@ _FINDINGS = {
     "quiet-at-drone": Reason.FOREIGN_SOUND,
     "quiet-noise": Reason.FOREIGN_SOUND,
 }
+
+
+def train(
+    workers: Workers,
+    corpus: Path | None,
+    seed: int,
+    directory: Path,
+    *,
+    pairs: Sequence[RealPair],
+    count: int,
+) -> list[Path]:
+    """Write every model that `judge` reads."""
+    networks = fit_models(make_examples(workers, corpus, pairs, count=count, seed=seed), seed)
+    forest = fit_liveness(workers, corpus, pairs, count=4 * count // 7, seed=seed)
+    paths = [network.save(directory, name) for name, network in networks.items()]
+    return [*paths, forest.save(directory, liveness.MODEL)]
 
 
 def make_examples(
@@ -47,7 +61,7 @@ def fit_models(examples: Sequence[Example], seed: int) -> dict[str, Network]:
     """Return each model by its name."""
     with tqdm(desc="fitting", total=3) as progress:
         plain = [each for each in examples if each.scene in ("genuine", "impostor")]
-        matcher = fit_linear(*_table(((each.match, each.scene == "genuine") for each in plain), 2))
+        matcher = fit_linear(*stacked(((each.match, each.scene == "genuine") for each in plain), 2))
         progress.update()
 
         # `rotors` is only asked about pairs that match.
@@ -56,20 +70,11 @@ def fit_models(examples: Sequence[Example], seed: int) -> dict[str, Network]:
             for each in examples
             if each.scene in _FINDINGS and matcher(each.match)[0] >= match.THRESHOLD
         )
-        sharing = fit_committee(*_table(findings, len(rotors.FINDINGS)), seed)
+        sharing = fit_committee(*stacked(findings, len(rotors.FINDINGS)), seed)
         progress.update()
 
         reports = [(each.motion, each.scene == "genuine") for each in examples]
         reports += [(each.wrong_motion, False) for each in examples]
-        following = fit_committee(*_table(reports, 2), seed)
+        following = fit_committee(*stacked(reports, 2), seed)
         progress.update()
     return {match.MODEL: matcher, rotors.MODEL: sharing, motion.MODEL: following}
-
-
-def _table(rows: Iterable[tuple[Floats | None, int]], classes: int) -> tuple[Floats, Labels]:
-    """Stack the rows that have features."""
-    present = [(features, label) for features, label in rows if features is not None]
-    labels = np.array([label for _, label in present], int)
-    if len(set(labels)) < classes:
-        raise H2AuthError("there are too few examples to show every kind of scene")
-    return np.array([features for features, _ in present], np.float64), labels

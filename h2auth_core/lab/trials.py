@@ -1,6 +1,6 @@
 """Single seeded experiments: one scene, judged by the product and by the paper's matcher."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -8,7 +8,7 @@ import numpy as np
 from numpy.random import Generator
 
 from ..audio.spectra import Floats
-from ..checks.judge import judge
+from ..checks.judge import Examination, examine, judge
 from ..checks.policy import ATTEMPTS, DEFAULT_POLICY, AttemptPlan, live_policy
 from ..checks.sound import Sound
 from ..checks.verdict import Outcome, Verdict
@@ -118,19 +118,42 @@ def scene_trial(judges: Judges, setup: Setup, scene: str, index: int, *, report:
     return judges.hear(pair, genuine=scene == "genuine", labels=labels)
 
 
-def visit(models: Path, setup: Setup, scene: str, index: int) -> Visit:
-    """Make attempts as a home does, on one porch, until one settles the visit."""
+def attempts(
+    models: Path, setup: Setup, scene: str, index: int
+) -> tuple[dict[str, str], Iterator[Verdict]]:
+    """Return a porch's labels, and a visit's attempts there, each made when it is asked for."""
     rng, conditions, labels = setup.draw(index)
-    for attempt, plan in enumerate(ATTEMPTS):
-        take = _perform(scene, conditions, rng, plan)
+
+    def made(attempt: int) -> Verdict:
+        take = _perform(scene, conditions, rng, ATTEMPTS[attempt])
         report = take.whole_report
         policy = live_policy(attempt, rotor_telemetry=report.rotor_speeds is not None)
-        verdict = judge(
+        return judge(
             take.drone, take.verifier, report=report, policy=replace(policy, models=models)
         )
+
+    return labels, map(made, range(len(ATTEMPTS)))
+
+
+def visit(models: Path, setup: Setup, scene: str, index: int) -> Visit:
+    """Make attempts as a home does, on one porch, until one settles the visit."""
+    labels, verdicts = attempts(models, setup, scene, index)
+    made = []
+    for verdict in verdicts:
+        made.append(verdict)
         if verdict.outcome is not Outcome.RETRY:
             break
-    return Visit(labels, attempt + 1, verdict)
+    return Visit(labels, len(made), made[-1])
+
+
+def single_attempt(
+    models: Path, setup: Setup, scene: str, index: int
+) -> tuple[dict[str, str], Examination]:
+    """Judge one attempt with its report, and keep the evidence."""
+    rng, conditions, labels = setup.draw(index)
+    take = _perform(scene, conditions, rng, setup.plan)
+    policy = replace(DEFAULT_POLICY, models=models)
+    return labels, examine(take.drone, take.verifier, report=take.whole_report, policy=policy)
 
 
 @dataclass(frozen=True)

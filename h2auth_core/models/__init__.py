@@ -2,5 +2,5 @@
 
 They were fitted to simulated scenes that hold sound from the Drone detection dataset (Svanström,
 Englund and Alonso-Fernandez, CC0), Drone-Tracking (Gunhoo Park, MIT) and ESC-10 (Karol J. Piczak,
-CC BY 3.0).
+CC BY 3.0), and loudspeaker responses by Adventure Kid (CC BY 4.0).
 """

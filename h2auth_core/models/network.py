@@ -3,12 +3,11 @@
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from zipfile import BadZipFile
 
 import numpy as np
 
 from ..audio.spectra import Floats
-from ..errors import H2AuthError
+from .files import read_arrays, write_arrays
 
 SHIPPED = Path(__file__).parent
 
@@ -29,17 +28,10 @@ class Network:
 
     def save(self, folder: Path, name: str) -> Path:
         """Write the numbers where `load` finds them, and return the file."""
-        path = folder / f"{name}.npz"
-        np.savez(path, *(layer.astype(np.float32) for layer in self.layers))
-        return path
+        return write_arrays(folder, name, (layer.astype(np.float32) for layer in self.layers))
 
 
 @cache
 def load(folder: Path, name: str) -> Network:
     """Read a model. The first call for each one opens a file, so keep it off an event loop."""
-    path = folder / f"{name}.npz"
-    try:
-        with np.load(path, allow_pickle=False) as arrays:
-            return Network(tuple(arrays.values()))
-    except (OSError, ValueError, EOFError, BadZipFile) as error:
-        raise H2AuthError(f"{path} is missing, or not a model from `h2auth train`") from error
+    return Network(read_arrays(folder, name))

@@ -5,7 +5,12 @@ from collections.abc import Callable, Iterator
 from ..beacon import beacon
 from ..bench import Bench
 from .accuracy import accuracy, distance, duration
+from .airframe import airframe
 from .attacks import attacks
+from .defences import defences
+from .ground_track import ground_track
+from .liveness_methods import liveness_methods
+from .loudspeakers import loudspeakers
 from .real import real_pairs
 from .speed import speed
 from .visits import visits
@@ -18,5 +23,10 @@ STUDIES: dict[str, Callable[[Bench], Iterator[str]]] = {
     "visits": visits,
     "duration": duration,
     "distance": distance,
+    "loudspeakers": loudspeakers,
+    "liveness-methods": liveness_methods,
+    "defences": defences,
     "beacon": beacon,
+    "ground-track": ground_track,
+    "airframe": airframe,
 }

@@ -32,9 +32,8 @@ def attacks(bench: Bench) -> Iterator[str]:
     ):
         rows = (_row(bench, variant, scene, attempts, report=False) for scene in QUIET_ATTACKS)
         yield table(title, _COLUMNS, rows)
-    others = ("second-drone", "dominant-sound", "relay")
-    rows = (_row(bench, setup, scene, _FEWER_ATTEMPTS, report=True) for scene in others)
-    yield table("Other scenes, with a reported level", _COLUMNS, rows)
+    row = _row(bench, setup, "second-drone", _FEWER_ATTEMPTS, report=True)
+    yield table("A second drone, with a reported level", _COLUMNS, [row])
 
 
 def _row(bench: Bench, setup: Setup, scene: str, attempts: int, *, report: bool) -> list[str]:

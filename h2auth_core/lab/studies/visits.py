@@ -25,6 +25,7 @@ def visits(bench: Bench) -> Iterator[str]:
         ("`genuine`", recorded, "genuine", 2 * _VISITS),
         ("`genuine`, up to 2 s of latency", late, "genuine", _VISITS // 2),
         ("`genuine`, synthetic rotors", synthetic, "genuine", _VISITS),
+        ("`porch-music`", recorded, "porch-music", _VISITS),
         *((f"`{scene}`, synthetic rotors", synthetic, scene, _VISITS) for scene in QUIET_ATTACKS),
     ]
     yield table("Visits", _COLUMNS, (_row(bench, *case) for case in cases))

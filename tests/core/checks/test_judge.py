@@ -29,6 +29,7 @@ def test_a_genuine_drone_passes_every_check_that_applies(take, seed):
     assert {name for name, check in verdict.checks.items() if check.passed} == {
         "match",
         "rotors",
+        "liveness",
         "level",
         "motion",
     }
