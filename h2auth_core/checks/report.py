@@ -61,11 +61,12 @@ class Report:
         """Read what `save` wrote."""
         try:
             fields = json.loads(path.read_bytes())
+            level_db, expected_db = float(fields["level_db"]), float(fields["expected_level_db"])
             beacon = BeaconHeard(**fields["beacon"]) if fields.get("beacon") else None
             speeds = fields.get("rotor_speeds")
             return cls(
-                float(fields["level_db"]),
-                float(fields["expected_level_db"]),
+                level_db,
+                expected_db,
                 None if speeds is None else _rotor_speeds(speeds),
                 beacon,
                 **{name: Testimony(fields[name]) for name in WITNESSES if fields.get(name)},

@@ -15,7 +15,7 @@ from ..aerial.trials import ATTACKS, HONEST, TARGET, Attack, Trial, flight_trial
 from ..bench import Bench
 from ..figures import count, percent, rate, table
 
-FLIGHTS = 30
+FLIGHTS = 25
 USUAL = (
     Condition("Hover at 6 m", 6, 0),
     Condition("Approach from 30 m and 5 m/s to a hover at 6 m", 30, 5, end_height_m=6),
