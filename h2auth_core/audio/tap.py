@@ -25,6 +25,7 @@ class Tap:
 
     def __init__(self) -> None:
         self.codec = ""
+        """Known once live samples flow."""
         self._loop = asyncio.get_running_loop()
         self._thread: threading.Thread | None = None
         self._stop = threading.Event()
@@ -32,7 +33,6 @@ class Tap:
         self._finished = asyncio.Event()
         self._lock = threading.Lock()
         self._timeline: Timeline | None = None
-        self._live = False
         self._captured: Recording | None = None
         self._failure: MicrophoneError | None = None
 
@@ -45,7 +45,7 @@ class Tap:
                     target=self._listen, args=(source,), name="H2Auth microphone", daemon=True
                 )
                 self._thread.start()
-                await self._until(lambda: self._live)
+                await self._until(lambda: bool(self.codec))
         except TimeoutError:
             raise self._why_not_live(within_s) from None
 
@@ -128,8 +128,8 @@ class Tap:
         with self._lock:
             timeline = self._timeline = self._timeline or Timeline(chunk.rate_hz)
             timeline.add(chunk.samples, chunk.timestamp_s, time.monotonic())
-            if not self._live and timeline.live:
-                self._live, self.codec = True, chunk.codec
+            if timeline.live and not self.codec:
+                self.codec = chunk.codec
                 self._signal(self._progress)
             if (capture := timeline.take_capture()) is not None:
                 self._captured = _usable(capture, timeline.rate_hz)
