@@ -10,7 +10,7 @@ import socket
 import ssl
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any, Self
+from typing import Self, cast
 from urllib.parse import unquote
 
 import paho.mqtt.client as mqtt
@@ -40,7 +40,7 @@ class Session:
     def __init__(self, client: mqtt.Client, receive: Callable[[mqtt.MQTTMessage], None]) -> None:
         self.client = client
         self._loop = loop = asyncio.get_running_loop()
-        self._socket: Any = client.socket()
+        self._socket = cast("socket.socket", client.socket())
         self._closed = asyncio.Event()
         self._awaited: dict[int | None, asyncio.Future[ReasonCode | None]] = {}
         client.on_connect = lambda _c, _u, _flags, code, _p: self._answer(_CONNECTION, code)

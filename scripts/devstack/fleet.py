@@ -2,13 +2,11 @@
 
 import argparse
 import asyncio
-import math
 import statistics
 import tempfile
 import time
 from collections import Counter
 from collections.abc import Awaitable
-from concurrent.futures import ProcessPoolExecutor
 from contextlib import AsyncExitStack
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
@@ -32,9 +30,6 @@ from h2auth_core.visit.paho_transport import PahoTransport
 from .broker import Broker
 from .processes import until
 
-# paho waits in select(), which takes only the first 1,024 of a process's file descriptors.
-_HOMES_A_PROCESS = 100
-_CONNECT_S = 12.0
 _SCENES = 5
 _SCENE_S = 30
 
@@ -75,38 +70,18 @@ class _Microphone:
 
 async def run_fleet(folder: Path, homes: int, spread_s: float) -> list[Visit]:
     """Connect everyone, then start the visits evenly over `spread_s`."""
-    processes, began = math.ceil(homes / _HOMES_A_PROCESS), time.time() + _CONNECT_S
-    arrivals = [(number, began + spread_s * number / homes) for number in range(homes)]
-    run = asyncio.get_running_loop().run_in_executor
-    async with Broker(folder / "broker") as broker:
-        with ProcessPoolExecutor(processes) as pool:
-            shares = await asyncio.gather(
-                *(
-                    run(pool, _run_share, folder, broker.url, arrivals[first::processes])
-                    for first in range(processes)
-                )
-            )
-    return [visit for share in shares for visit in share]
-
-
-def _run_share(folder: Path, url: str, arrivals: list[tuple[int, float]]) -> list[Visit]:
-    return asyncio.run(_visit_all(folder, url, arrivals))
-
-
-async def _visit_all(folder: Path, url: str, arrivals: list[tuple[int, float]]) -> list[Visit]:
     takes = [
-        render("genuine", seed=number, duration_s=_SCENE_S, live=True)
-        for number, _ in arrivals[:_SCENES]
+        render("genuine", seed=seed, duration_s=_SCENE_S, live=True) for seed in range(_SCENES)
     ]
     sent: Counter[str] = Counter()
-    async with AsyncExitStack() as parts:
+    async with Broker(folder / "broker") as broker, AsyncExitStack() as parts:
 
         async def connect() -> PahoTransport:
-            return await parts.enter_async_context(PahoTransport.connect(url))
+            return await parts.enter_async_context(PahoTransport.connect(broker.url))
 
-        counter = await connect()
+        counter, everyone = await connect(), asyncio.Barrier(homes)
 
-        async def visit(number: int, arrival: float, take: Take) -> Visit:
+        async def visit(number: int, take: Take) -> Visit:
             home_line, drone_line = await connect(), await connect()
             home, now = folder / f"home-{number}", datetime.now(UTC)
             tickets = mint_tickets(
@@ -126,7 +101,8 @@ async def _visit_all(folder: Path, url: str, arrivals: list[tuple[int, float]]) 
             await dock.door.start()
             parts.push_async_callback(dock.door.stop)
             await dock.door.add_delivery("Parcel", tickets[Role.HOME])
-            await asyncio.sleep(arrival - time.time())
+            await everyone.wait()
+            await asyncio.sleep(spread_s * number / homes)
             arrival = time.time()
             body = SimulatedBody(take, started_at=arrival, hand_over_s=1)
             result = await visit_home(tickets[Role.DRONE], drone_line, body)
@@ -141,9 +117,7 @@ async def _visit_all(folder: Path, url: str, arrivals: list[tuple[int, float]]) 
         def count(topic: str, payload: bytes) -> None:
             sent[topic] += len(payload)
 
-        return await asyncio.gather(
-            *(visit(*arrival, take) for arrival, take in zip(arrivals, cycle(takes)))
-        )
+        return await asyncio.gather(*map(visit, range(homes), cycle(takes)))
 
 
 def main() -> None:
