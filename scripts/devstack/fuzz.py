@@ -37,6 +37,7 @@ from h2auth_core.protocol.tls import TlsChannel
 from h2auth_core.protocol.vocabulary import Abort
 
 from .mutations import damaged_bytes, damaged_cbor
+from .tables import milliseconds, print_head, print_row
 
 _BEACON = BeaconHeard(0.3, second_source=False, bearing_deg=10)
 _SPEEDS = RotorSpeeds(np.full((2, 4), 150, np.float32), 50)
@@ -167,10 +168,10 @@ def main() -> int:
                     places.add(place)
                     print(f"{name}, case {seed}:", traceback.format_exc(), file=sys.stderr)
             slowest_s[name] = max(slowest_s[name], time.process_time() - began_s)
-    print("| Parser | Inputs | Still taken | Other errors | Slowest, CPU |\n|---|---|---|---|---|")
+    print_head("Parser", "Inputs", "Still taken", "Other errors", "Slowest, in CPU time")
     for name in TARGETS:
-        figures = f"{tried[name]:,} | {taken[name]:,} | {failed[name]:,}"
-        print(f"| {name.capitalize()} | {figures} | {1000 * slowest_s[name]:.0f} ms |")
+        counts = (f"{counter[name]:,}" for counter in (tried, taken, failed))
+        print_row(name.capitalize(), *counts, milliseconds(slowest_s[name]))
     return 1 if failed else 0
 
 

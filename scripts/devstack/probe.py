@@ -20,7 +20,7 @@ class Stalls:
     wall_s: float = 0.0
     """The longest that it was late."""
     cpu_s: float = 0.0
-    """The most CPU time that the loop's own thread used between two of its runs."""
+    """The most CPU time that the loop's thread used between two runs, garbage collection aside."""
     stalls: list[dict[str, float]] = field(default_factory=list)
     """Each of over 10 ms, with the time spent waiting for a core and collecting garbage."""
 

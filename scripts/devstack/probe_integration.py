@@ -52,6 +52,7 @@ class _Heartbeat:
         last, self._last = self._last, self._clocks()
         stall = {name: self._last[name] - last[name] for name in last}
         stall["wall_s"] -= _BEAT_S
+        stall["cpu_s"] = max(stall["cpu_s"] - stall["collecting_s"], 0)
         self.worst = {name: max(worst, stall[name]) for name, worst in self.worst.items()}
         if stall["wall_s"] > _NOTED_S:
             self.stalls.append(stall)

@@ -27,6 +27,7 @@ from h2auth_core.simulator import Take, render
 from .probe import Stalls, install_probe, watching_stalls
 from .stack import Stack, running_home
 from .street import Door, Kind, Outcome
+from .tables import milliseconds, print_head, print_row
 
 _MIX = dict(zip(Kind, (50, 5, 5, 5, 11, 8, 8, 8), strict=True))
 _ROUNDS = 5
@@ -37,6 +38,10 @@ _SCENE_S = 50
 _CAMERA_EVERY_S = 15
 _BROKER_EVERY_S = 90
 _LONG_STALL_S = 0.05
+_COLUMNS = (
+    *("Visits", "Junk a second", "Longest stall", "Of it: loop, no core, collector"),
+    *("Most loop CPU in one", "Over 50 ms", "Resident", "Python blocks", "Threads, files, tasks"),
+)
 
 
 @dataclass
@@ -59,7 +64,7 @@ class _Soak:
                 take = next(takes["impostor" if kind is Kind.IMPOSTOR else "genuine"])
                 self.outcomes.append(await door.visit(kind, ticket, take))
 
-        print(_ROUND_HEADER)
+        print_head(*_COLUMNS)
         over = asyncio.Event()
         restarting = asyncio.create_task(self._restart(over))
         for number in range(_ROUNDS):
@@ -69,7 +74,7 @@ class _Soak:
                 junk_per_s = await self._flood(serving) if number == _JUNK_ROUND else 0
                 await serving
             held = await self.stack.home.client.command("probe/holdings")
-            print(_round_row(len(self.outcomes), junk_per_s, stalls, held), flush=True)
+            _print_round(len(self.outcomes), junk_per_s, stalls, held)
         over.set()
         await restarting
 
@@ -108,33 +113,29 @@ def _takes(scene: str) -> Iterator[Take]:
         yield replace(take, verifier=take.verifier.resampled(RATE_HZ))
 
 
-_ROUND_HEADER = (
-    "| Visits | Junk a second | Longest stall | Its parts: loop, no core, collector"
-    " | Most loop CPU in one | Over 50 ms | Resident | Python blocks | Threads, files, tasks |\n"
-    "|---|---|---|---|---|---|---|---|---|"
-)
-
-
-def _round_row(visits: int, junk_per_s: float, stalls: Stalls, held: dict[str, int]) -> str:
+def _print_round(visits: int, junk_per_s: float, stalls: Stalls, held: dict[str, int]) -> None:
     longest = max(stalls.stalls, key=lambda stall: stall["wall_s"], default={})
-    parts = (
-        f"{1000 * longest.get(part, 0):.0f}" for part in ("cpu_s", "no_core_s", "collecting_s")
-    )
-    long = sum(stall["wall_s"] > _LONG_STALL_S for stall in stalls.stalls)
-    return (
-        f"| {visits:,} | {junk_per_s:,.0f} | {1000 * stalls.wall_s:.0f} ms | {', '.join(parts)} ms"
-        f" | {1000 * stalls.cpu_s:.0f} ms | {long} | {held['resident_bytes'] / 1e6:.0f} MB"
-        f" | {held['blocks']:,} | {held['threads']}, {held['files']}, {held['tasks']} |"
+    parts = (longest.get(part, 0) for part in ("cpu_s", "no_core_s", "collecting_s"))
+    print_row(
+        f"{visits:,}",
+        f"{junk_per_s:,.0f}",
+        milliseconds(stalls.wall_s),
+        ", ".join(f"{1000 * part_s:.0f}" for part_s in parts) + " ms",
+        milliseconds(stalls.cpu_s),
+        sum(stall["wall_s"] > _LONG_STALL_S for stall in stalls.stalls),
+        f"{held['resident_bytes'] / 1e6:.0f} MB",
+        f"{held['blocks']:,}",
+        f"{held['threads']}, {held['files']}, {held['tasks']}",
     )
 
 
 def _report(soak: _Soak) -> bool:
-    print("\n| Who came | Visits | Opened | The drone's endings |\n|---|---|---|---|")
+    print_head("Who came", "Visits", "Opened", "The drone's endings")
     for kind in Kind:
         visits = [outcome for outcome in soak.outcomes if outcome.kind is kind]
         reasons = Counter(outcome.reason for outcome in visits).most_common()
         endings = ", ".join(f"{number} `{reason}`" for reason, number in reasons)
-        print(f"| {kind} | {len(visits)} | {sum(each.openings for each in visits)} | {endings} |")
+        print_row(kind, len(visits), sum(each.openings for each in visits), endings)
     wrong = sum(outcome.wrong for outcome in soak.outcomes)
     left_open = sum(outcome.left_open for outcome in soak.outcomes)
     log = soak.stack.home.log.read_text().splitlines()
