@@ -40,9 +40,13 @@ class Sight:
         self.sighting: Sighting | None = None
         self._runtime = runtime
         self._camera = camera
+        self._last_digest: int | None = None
 
     def wake(self) -> None:
-        """Have the camera's stream start while the drone is still on its way."""
+        """Have the camera's stream start while the drone is still on its way.
+
+        This first picture also shows up a camera that only repeats an old one.
+        """
         self._runtime.entry.async_create_background_task(self._runtime.hass, self._wake(), "wake")
 
     def look(self) -> Awaitable[Reason | None]:
@@ -52,12 +56,22 @@ class Sight:
 
     async def _wake(self) -> None:
         with suppress(H2AuthError):
-            await _async_picture(self._runtime.hass, self._camera, FIRST_PICTURE_WITHIN_S)
+            await self._fresh_picture(FIRST_PICTURE_WITHIN_S)
+
+    async def _fresh_picture(self, within_s: float) -> bytes:
+        before = self._last_digest
+        content = await _async_picture(self._runtime.hass, self._camera, within_s)
+        self._last_digest = hash(content)
+        # Some integrations answer with their last picture when the camera is out of reach.
+        if self._last_digest == before:
+            raise H2AuthError("the camera gave the same picture twice")
+        return content
 
     async def _look(self) -> Reason | None:
         runtime = self._runtime
         try:
-            sighting, jpeg = await async_look(runtime.hass, self._camera, PICTURE_WITHIN_S)
+            content = await self._fresh_picture(PICTURE_WITHIN_S)
+            sighting, jpeg = await runtime.hass.async_add_executor_job(_examine, content)
         except H2AuthError as error:
             _LOGGER.warning("%s cannot see the drone: %s", runtime.entry.title, error)
             self.sighting = self.picture = None
@@ -69,12 +83,11 @@ class Sight:
             runtime.changed()
 
 
-async def async_look(
-    hass: HomeAssistant, camera: str, within_s: float = FIRST_PICTURE_WITHIN_S
-) -> tuple[Sighting, bytes]:
-    """Return what a camera sees now, and its picture with the box. Raises `H2AuthError`."""
-    content = await _async_picture(hass, camera, within_s)
-    return await hass.async_add_executor_job(_examine, content)
+async def async_sees_drone(hass: HomeAssistant, camera: str) -> bool:
+    """Tell whether a camera shows a drone now, or raise `H2AuthError`."""
+    content = await _async_picture(hass, camera, FIRST_PICTURE_WITHIN_S)
+    sighting, _ = await hass.async_add_executor_job(_examine, content)
+    return sighting.drone
 
 
 async def _async_picture(hass: HomeAssistant, entity: str, within_s: float) -> bytes:

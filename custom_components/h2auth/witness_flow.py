@@ -47,10 +47,10 @@ class WitnessFlow(DeliveryFlow):
         """Try a camera on its everyday view, since one that always sees a drone guards nothing."""
         sight = await async_import_module(self.hass, f"{__package__}.sight")
         try:
-            sighting, _ = await sight.async_look(self.hass, camera)
+            fooled = await sight.async_sees_drone(self.hass, camera)
         except H2AuthError as error:
             return "no_picture", str(error)
-        return ("sees_drone", "") if sighting.drone else None
+        return ("sees_drone", "") if fooled else None
 
     def _witness_form(
         self, suggested: dict[str, Any], error: str | None = None, cause: str = ""

@@ -1,6 +1,7 @@
 """Drawn pictures of what a door's camera sees: a garden, a drone, and things that are none."""
 
 from collections.abc import Callable
+from string import ascii_letters
 
 import numpy as np
 from numpy.random import Generator
@@ -134,6 +135,22 @@ def oddment(rng: Generator) -> Image.Image:
 
 
 DECOYS: tuple[Callable[[Generator], Image.Image], ...] = (loudspeaker, bird, oddment)
+
+
+def captioned(rng: Generator, picture: Image.Image) -> Image.Image:
+    """Return a picture with a clock or a name on it, as most cameras add."""
+    signs = list("0123456789" * 3 + ":-/. " * 2 if rng.random() < 0.6 else ascii_letters + " " * 8)
+    text, result = "".join(rng.choice(signs, rng.integers(3, 22))), picture.copy()
+    fill, rim = ("white", "black") if rng.random() < 0.8 else ("black", "white")
+    ImageDraw.Draw(result).text(
+        tuple(rng.uniform(0, (0.5, 0.9)) * picture.size),
+        text,
+        fill,
+        font_size=round(log_uniform(rng, 7, 24)),
+        stroke_width=int(rng.random() < 0.3),
+        stroke_fill=rim,
+    )
+    return result
 
 
 def view(thing: str | None, seed: int = 0) -> Image.Image:

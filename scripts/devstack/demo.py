@@ -56,9 +56,9 @@ async def visit(stack: Stack, scene: str, seed: int, tell: Tell) -> Row:
         tell(f"  {side}: {ending['outcome']} ({ending['reason']})")
     opened = "UNLOCKED" in stack.box_moves
     closed = stack.box_moves[-1:] != ["UNLOCKED"]
-    return Row(
-        scene, home["outcome"], home["reason"], opened, closed, drone["seconds"], home["distance_m"]
-    )
+    tell(f"  The owner reads: {home['message']}")
+    measured = drone["seconds"], home["distance_m"]
+    return Row(scene, home["outcome"], home["reason"], opened, closed, *measured)
 
 
 async def _run(arguments: argparse.Namespace, folder: Path) -> None:

@@ -139,6 +139,16 @@ class Stack:
         )
         await self.home.client.act("automation.reload")
 
+    async def set_witnesses(self, **settings: Any) -> None:
+        """Fill in the form "Hear and see drones", and wait for the door to reload."""
+        client = self.home.client
+        step = await client.flow(
+            self.entry_id, {"next_step_id": "witnesses"}, settings, options=True
+        )
+        if step["type"] != "create_entry":
+            raise StackError(f"the form was refused: {step.get('errors') or step}")
+        await client.request("POST", f"/api/config/config_entries/entry/{self.entry_id}/reload")
+
     async def watch(self) -> None:
         """Collect `finished` triggers, anew after each start of Home Assistant."""
         await self.home.client.subscribe(
@@ -206,6 +216,7 @@ async def _add_mqtt(stack: Stack) -> None:
 
 async def _add_camera(stack: Stack) -> None:
     camera = {
+        "still_image_url": stack.doorbell.snapshot_url,
         "stream_source": stack.doorbell.url,
         "username": USERNAME,
         "password": PASSWORD,

@@ -120,6 +120,8 @@ async def test_from_add_integration_to_a_parcel_in_a_closed_box(tmp_path):
             await owner.dialog.locator("ha-selector-boolean ha-switch").last.click()
             await owner.sees("Keep the last recordings", "settings")
             await owner.presses("Submit")
+            await owner.opens_the_menu("Hear and see drones")
+            await owner.sees("Camera that must see the drone", "witnesses")
             ticket = await owner.expects_a_parcel()
 
             await add_the_manuals_dashboard(stack.home.client)

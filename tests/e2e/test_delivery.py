@@ -15,7 +15,7 @@ from devstack import ROOT
 from devstack.demo import visit
 from devstack.doorbell import PASSWORD, USERNAME, Doorbell
 from devstack.processes import until
-from devstack.stack import BOX
+from devstack.stack import BOX, CAMERA
 from h2auth_core.audio.source import Source
 from h2auth_core.protocol.roles import Role
 from h2auth_core.protocol.sound import pcm_bytes
@@ -43,7 +43,7 @@ async def test_a_genuine_drone_is_accepted_by_both_and_the_blueprint_opens_and_c
     row = await visit(stack, "genuine", 0, told.append)
 
     assert (row.outcome, row.box_opened, row.box_closed) == ("accepted", True, True)
-    assert told[-2:] == ["  drone: accepted (delivered)", "  home: accepted (delivered)"]
+    assert told[-3:-1] == ["  drone: accepted (delivered)", "  home: accepted (delivered)"]
     assert stack.box_moves == OPENED_AND_CLOSED
 
 
@@ -56,6 +56,14 @@ async def test_an_impostor_with_the_key_leaves_the_box_shut_and_hears_no_porch(s
     assert (home["outcome"], home["reason"]) == ("rejected", "no_match")
     assert (drone["released"], stack.box_moves) == (False, [])
     assert 0 < sum(map(len, sent)) < pcm_bytes(0.25)
+
+
+async def test_a_drone_relayed_through_a_loudspeaker_leaves_the_box_shut(stack):
+    told = []
+    row = await visit(stack, "relay", 0, told.append)
+
+    assert (row.outcome, row.reason, stack.box_moves) == ("rejected", "loudspeaker", [])
+    assert "come out of a loudspeaker" in told[-1]
 
 
 async def test_junk_ends_no_visit_and_afterwards_neither_a_replay_nor_the_drone_gets_in(stack):
@@ -166,6 +174,45 @@ async def test_a_rehearsal_through_a_real_microphone_reports_each_part_and_opens
         r"Messaging: works\nSound match: passed with .*\nLoudspeaker check: ", told.decode()
     )
     assert (stack.box_moves, stack.finished) == ([], [])
+
+
+async def changes_of(stack, **trigger):
+    fired = []
+    await stack.home.client.subscribe(
+        "subscribe_trigger",
+        lambda event: fired.append(event["variables"]["trigger"]),
+        trigger=trigger,
+    )
+    return fired
+
+
+async def test_a_stranger_is_heard_and_a_visitor_gets_in_only_once_it_is_seen(stack):
+    client, door = stack.home.client, {"device_id": stack.device_id}
+    await stack.set_witnesses(listen_for_drones=True, must_see=CAMERA)
+    alerts = await changes_of(stack, trigger="h2auth.unannounced_drone", target=door)
+    looks = await changes_of(stack, trigger="state", entity_id="image.front_door_last_snapshot")
+    try:
+        stranger = render("genuine", seed=0, duration_s=30, live=True).verifier
+        stack.doorbell.play(stranger, time.time())
+        await until(lambda: alerts, "the alert", 30)
+        heard = await client.request("GET", "/api/states/binary_sensor.front_door_drone_heard")
+        assert heard["state"] == "on"
+
+        stack.doorbell.show("loudspeaker")
+        ticket = await expect(stack)
+        flight = asyncio.create_task(stack.fly(ticket.to_text(), "genuine"))
+        await until(lambda: looks, "the first snapshot")
+        stack.doorbell.show("drone")
+        drone = await flight
+        await stack.ending_of(ticket.delivery_id)
+    finally:
+        stack.doorbell.show(None)
+        await stack.set_witnesses()
+
+    seen = [each["to_state"]["attributes"].get("drone") for each in looks if each["to_state"]]
+    assert (seen[0], True in seen) == (False, True)
+    assert re.search(r"attempt 1: .*'retry'.*'not_seen'", stack.home.log.read_text())
+    assert (drone["released"], stack.box_moves, len(alerts)) == (True, OPENED_AND_CLOSED, 1)
 
 
 async def test_a_visit_outlives_a_restart_of_the_broker(stack):

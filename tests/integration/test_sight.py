@@ -20,6 +20,8 @@ SNAPSHOT = "image.front_door_last_snapshot"
 class Porch(Camera):
     _attr_name = _attr_unique_id = "porch"
     content = None
+    frozen = False
+    taken = 0
 
     def show(self, thing):
         view(thing).save(file := io.BytesIO(), "JPEG")
@@ -30,7 +32,9 @@ class Porch(Camera):
             raise self.content
         if self.content == "never":
             await asyncio.Event().wait()
-        return self.content
+        self.taken += not self.frozen
+        # No two live pictures are the same to the byte.
+        return self.content and self.content + bytes(self.taken)
 
 
 @pytest.fixture
@@ -93,6 +97,24 @@ async def test_without_a_picture_the_box_stays_shut(home, porch, box, content, m
     assert ((await home.deliver())["reason"], box.commands) == ("no_picture", [])
     assert home.state(SNAPSHOT).state == "unavailable"
     assert "secret" not in caplog.text
+
+
+async def test_an_old_picture_of_a_drone_opens_nothing(home, porch, box):
+    porch.show("drone")
+    porch.frozen = True
+
+    assert ((await home.deliver())["reason"], box.commands) == ("no_picture", [])
+
+
+async def test_a_stream_is_asked_for_its_next_keyframe(home, porch, box, monkeypatch):
+    async def keyframe(camera, wait_for_next_keyframe):
+        camera.show("drone" if wait_for_next_keyframe else None)
+        return await camera.async_camera_image()
+
+    monkeypatch.setattr(Porch, "use_stream_for_stills", property(lambda _: True))
+    monkeypatch.setattr(sight, "async_get_stream_image", keyframe)
+
+    assert (await home.deliver())["result"] == "delivered"
 
 
 async def test_a_camera_that_gives_nothing_or_always_sees_a_drone_is_not_taken(home, porch):

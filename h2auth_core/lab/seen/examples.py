@@ -54,6 +54,13 @@ def clutter(rng: Generator, photograph: Image.Image) -> Iterator[Example]:
         yield _jittered(rng, patch, window), False
 
 
+def lettering(rng: Generator, backdrop: Image.Image) -> Iterator[Example]:
+    """Yield the windows that stand out most in a part of a picture with a caption."""
+    patch = pictures.captioned(rng, part_of(rng, backdrop, _PATCH))
+    for window in find_windows(patch)[:8]:
+        yield _jittered(rng, patch, window), False
+
+
 def staged(
     rng: Generator, backdrop: Image.Image, side: int, *, drone: bool
 ) -> tuple[Image.Image, Box]:

@@ -9,7 +9,7 @@ import numpy as np
 from PIL import Image
 from sklearn.datasets import load_sample_images
 
-from ...simulator.pictures import garden
+from ...simulator.pictures import captioned, garden
 from ...simulator.signals import log_uniform
 from ...witnesses.fusion import fuse
 from ...witnesses.seen.detector import see_drone
@@ -62,6 +62,7 @@ def at_a_door(bench: Bench) -> str:
         "A drawn drone over a drawn garden": lambda: drawn(garden(rng), drone=True),
         "A drawn drone over a busy photograph": lambda: drawn(photograph(), drone=True),
         "A drawn loudspeaker, bird or lamp": lambda: drawn(garden(rng), drone=False),
+        "A drawn garden with a camera's caption": lambda: captioned(rng, garden(rng)),
         "A busy photograph": photograph,
     }
     rows = [

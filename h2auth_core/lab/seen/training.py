@@ -17,11 +17,11 @@ from ...witnesses.svm import Svm
 from ..corpus import TRAINABLE
 from ..svm import NO_OWNER, Examples, fit_svm
 from ..workers import Workers, generator
-from .examples import Example, clutter, drawn_on, from_frame
+from .examples import Example, clutter, drawn_on, from_frame, lettering
 from .frames import Frame, load_frames
 from .layers import fetch_layers
 
-_GARDENS = 300
+_GARDENS = 600
 _PARTS_OF_A_STILL = 10
 _BATCH = 512
 
@@ -69,7 +69,8 @@ def _of_frame(seed: int, job: tuple[int, Frame]) -> list[tuple[int, Floats, bool
 
 def _of_garden(seed: int, index: int) -> list[tuple[int, Floats, bool]]:
     backdrop = garden(rng := generator(seed, "seen gardens", index), (320, 240))
-    return _owned(NO_OWNER, *(drawn_on(rng, backdrop, drone=drone) for drone in (True, False)))
+    drawn = (drawn_on(rng, backdrop, drone=drone) for drone in (True, False))
+    return _owned(NO_OWNER, *drawn, lettering(rng, backdrop))
 
 
 def _of_still(seed: int, job: tuple[int, Path]) -> list[tuple[int, Floats, bool]]:
