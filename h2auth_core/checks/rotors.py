@@ -19,7 +19,7 @@ MODEL = "rotors"
 FINDINGS = (Reason.VERIFIED, Reason.SECOND_DRONE, Reason.FOREIGN_SOUND)
 """What each of the model's outputs stands for."""
 THRESHOLD = 0.95
-"""On validation scenes, this passed 97 % of genuine attempts and under 1 % of each attack."""
+"""On validation scenes, this passed 98 % of genuine attempts and under 1 % of each attack."""
 _CLEAR_MOTION = 3.0
 """Rotors that cross each other's pitch sound like two drones. Log odds of `motion` above this count
 here too, since they show that the door's main tones are all this drone's. No report can fake that

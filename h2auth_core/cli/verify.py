@@ -12,7 +12,6 @@ from ..checks.report import Report
 from ..checks.verdict import Verdict
 from ..errors import H2AuthError, UnusableAudioError
 from ..models.network import SHIPPED
-from ..picture import draw
 
 NOT_ACCEPTED = 1
 
@@ -48,6 +47,8 @@ def run(arguments: Namespace) -> int:
         policy=Policy(slack_s=arguments.slack, models=arguments.models),
     )
     if arguments.plot:
+        from ..picture import draw
+
         try:
             draw(examination).save(arguments.plot, "PNG")
         except OSError as error:

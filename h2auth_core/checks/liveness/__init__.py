@@ -23,6 +23,8 @@ THRESHOLD = -2.0
 """On validation scenes, about 0.7 % of live drones scored below this."""
 EARLY_THRESHOLD = -1.3
 """While a longer attempt can follow, doubt only costs a few seconds, so more is asked."""
+_EARLY_ALARM = -3.0
+"""For a moment, a live drone can drift as evenly as a clock. It takes more to accuse it then."""
 
 
 def path_cues(pair: Aligned) -> dict[str, list[float]]:
@@ -53,5 +55,6 @@ def liveness_features(pair: Aligned, *, reported: bool) -> Floats:
 def check_liveness(features: Floats, models: Path, *, final: bool) -> tuple[CheckResult, Reason]:
     """Return the log odds of a live drone, and the reason if that is no pass."""
     score = load_forest(models, MODEL)(features)
-    result = CheckResult.at_least(THRESHOLD if final else EARLY_THRESHOLD, score)
-    return result, Reason.LOUDSPEAKER if score < THRESHOLD else Reason.UNCLEAR
+    needed, alarm = (THRESHOLD, THRESHOLD) if final else (EARLY_THRESHOLD, _EARLY_ALARM)
+    doubt = Reason.LOUDSPEAKER if score < alarm else Reason.UNCLEAR
+    return CheckResult.at_least(needed, score), doubt

@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterator
 
 from ..beacon import beacon
 from ..bench import Bench
+from ..heard.study import study as heard
+from ..seen.study import study as seen
 from .accuracy import accuracy, distance, duration
 from .airframe import airframe
 from .attacks import attacks
@@ -27,6 +29,8 @@ STUDIES: dict[str, Callable[[Bench], Iterator[str]]] = {
     "liveness-methods": liveness_methods,
     "defences": defences,
     "beacon": beacon,
+    "heard": heard,
+    "seen": seen,
     "ground-track": ground_track,
     "airframe": airframe,
 }

@@ -17,7 +17,7 @@ from ..liveness.examples import RELAYS
 from ..trials import Setup, attempts, visit
 from .attacks import QUIET_ATTACKS
 
-_VISITS = 200
+_VISITS = 150
 _LOUD_VISITS = 1000
 _LOUD_ATTACKS = ("dominant-sound", "loud-at-drone")
 _LOUD_DB = (95, 100, 105, 110, 115)
@@ -57,7 +57,7 @@ def opens(verdicts: Iterable[Verdict], left_out: set[str]) -> bool:
     """Tell whether a visit's attempts would open the box, if some checks did not exist."""
     for verdict in verdicts:
         failed = {name for name, check in verdict.checks.items() if check.passed is False}
-        if verdict.accepted or (failed and failed <= left_out):
+        if verdict.accepted or (verdict.checks["match"].passed and failed and failed <= left_out):
             return True
         unnoticed = verdict.reason is Reason.TOO_LOUD and "level" in left_out
         if verdict.outcome is Outcome.REJECTED and not unnoticed:

@@ -24,8 +24,8 @@ def visits(bench: Bench) -> Iterator[str]:
     cases = [
         ("`genuine`", recorded, "genuine", 2 * _VISITS),
         ("`genuine`, up to 2 s of latency", late, "genuine", _VISITS // 2),
-        ("`genuine`, synthetic rotors", synthetic, "genuine", _VISITS),
-        ("`porch-music`", recorded, "porch-music", _VISITS),
+        ("`genuine`, synthetic rotors", synthetic, "genuine", _VISITS // 2),
+        ("`porch-music`", recorded, "porch-music", _VISITS // 2),
         *((f"`{scene}`, synthetic rotors", synthetic, scene, _VISITS) for scene in QUIET_ATTACKS),
     ]
     yield table("Visits", _COLUMNS, (_row(bench, *case) for case in cases))

@@ -55,7 +55,7 @@ def later(by_s):
 @pytest.mark.parametrize(("seed", "verifier_start_s"), [(0, 0.3), (0, 0.0371), (1, 0.45)])
 def test_the_distance_is_right_whenever_each_side_started(seed, verifier_start_s):
     recorded = attempt(seed, verifier_start_s)
-    found = verdict(recorded)
+    found = verdict(recorded, number=2)
     result = found.checks["beacon"]
     assert found.accepted
     assert result.score == pytest.approx(recorded[0].distance_m, abs=0.25)

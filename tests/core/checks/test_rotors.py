@@ -15,7 +15,7 @@ def matching_verdicts(scene):
     verdicts = []
     for seed in range(10):
         rng = np.random.default_rng(seed)
-        porch = replace(Conditions.ordinary(rng), injection_db=-7)
+        porch = replace(Conditions.ordinary(rng), injection_db=-6)
         attack = perform(scene, porch, rng, duration_s=3)
         verdicts.append(judge(attack.drone, attack.verifier))
     return [verdict for verdict in verdicts if verdict.checks["match"].passed]

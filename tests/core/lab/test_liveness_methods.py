@@ -34,7 +34,8 @@ def test_srvoice_follows_the_segments_that_weigh_most():
 
 def test_a_visit_opens_without_a_defence_only_if_nothing_else_stops_it():
     def refused(outcome, reason, *names):
-        return Verdict(outcome, reason, 0, dict.fromkeys(names, CheckResult(False)))
+        checks = {"match": CheckResult(True)} | dict.fromkeys(names, CheckResult(False))
+        return Verdict(outcome, reason, 0, checks)
 
     loud = refused(Outcome.REJECTED, Reason.TOO_LOUD, "level", "liveness")
     played = refused(Outcome.RETRY, Reason.LOUDSPEAKER, "liveness")
