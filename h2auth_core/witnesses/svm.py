@@ -8,6 +8,7 @@ import numpy as np
 from ..audio.spectra import Floats
 from ..models.files import write_arrays
 from ..models.network import load
+from .product import product
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,11 +24,11 @@ class Svm:
 
     def __call__(self, features: Floats) -> Floats:
         """Return the score of each row of features."""
-        points = features.astype(np.float32) @ self.projection[:-1] + self.projection[-1]
+        points = product(features.astype(np.float32), self.projection[:-1]) + self.projection[-1]
         vectors = self.vectors.astype(np.float32)
-        distances = np.square(points).sum(axis=1, keepdims=True) - 2 * points @ vectors.T
+        distances = np.square(points).sum(axis=1, keepdims=True) - 2 * product(points, vectors.T)
         kernel = np.exp(-(distances + np.square(vectors).sum(axis=1)))
-        scores: Floats = kernel @ self.weights[:-1] + self.weights[-1]
+        scores: Floats = (kernel * self.weights[:-1]).sum(axis=1) + self.weights[-1]
         return scores
 
     @classmethod

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from ...audio.spectra import TINY, Floats, hann
+from ..product import product
 
 RATE_HZ = 8_000
 """What every doorbell can deliver."""
@@ -81,7 +82,7 @@ def _combs(tones: Floats) -> Floats:
     """How well one series of harmonics explains the tones, at which pitch, and how steadily."""
     pitches_hz, combs = _comb_teeth()
     frames = tones[::2]
-    low, high = frames @ combs
+    low, high = (product(frames, comb) for comb in combs)
     both, edges = low + high, np.searchsorted(pitches_hz, _PITCH_EDGES_HZ[:-1])
     by_pitch = [np.maximum.reduceat(fit, edges, axis=1).mean(axis=0) for fit in (low, high)]
     held = np.maximum.reduceat(both.mean(axis=0), edges)

@@ -12,6 +12,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from PIL import Image
 
 from ...audio.spectra import Floats
+from ..product import product
 from .windows import Box
 
 SIDE = 32
@@ -67,7 +68,7 @@ def _convolve(maps: Floats, layer: Floats, stride: int = 1) -> Floats:
         :, ::stride, ::stride
     ]
     rows = patches.transpose(0, 1, 2, 4, 5, 3).reshape(-1, len(layer) - 1)
-    outputs: Floats = (rows @ layer[:-1] + layer[-1]).reshape(*patches.shape[:3], -1)
+    outputs: Floats = (product(rows, layer[:-1]) + layer[-1]).reshape(*patches.shape[:3], -1)
     return outputs
 
 
