@@ -1,85 +1,87 @@
-"""Measures what H2Auth costs a real Home Assistant, and how long a visit takes. Linux only."""
+"""Times every feature, and prints the tables of docs/performance.md. Linux only."""
 
 import argparse
 import asyncio
-import os
+import io
+import resource
 import statistics
+import subprocess
+import sys
 import tempfile
 import time
-from collections.abc import Awaitable
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import redirect_stdout
 from pathlib import Path
 
-from .demo import visit
-from .stack import BOX, Stack, add_door, running_home
+from .processes import StackError
+from .tables import milliseconds, print_head, print_row
+from .timed_features import FEATURES, IMPORTS, Calls
+from .timed_home import time_home
 
-_IDLE_S = 40
-_PING_S = 0.002
-
-
-async def _longest_stall_ms(stack: Stack, work: Awaitable[object]) -> float:
-    """Return the slowest answer to a stream of pings, which bounds each stall of the loop."""
-    task, longest_s = asyncio.ensure_future(work), 0.0
-    while not task.done():
-        sent_at = time.monotonic()
-        await stack.home.client.command("supported_features", features={})
-        longest_s = max(longest_s, time.monotonic() - sent_at)
-        await asyncio.sleep(_PING_S)
-    await task
-    return 1000 * longest_s
+_RUNS = 3
+_H2AUTH = Path(sys.executable).with_name("h2auth")
 
 
-async def _idle_cpu_percent(stack: Stack) -> float:
-    def used_s() -> float:
-        fields = Path(f"/proc/{stack.home.pid}/stat").read_text().rpartition(")")[2].split()
-        return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+def _call_s(call: Callable[[], object]) -> float:
+    def once() -> float:
+        began_s = time.process_time()
+        call()
+        return time.process_time() - began_s
 
-    await asyncio.sleep(15)
-    before_s = used_s()
-    await asyncio.sleep(_IDLE_S)
-    return 100 * (used_s() - before_s) / _IDLE_S
+    call()
+    return statistics.median(once() for _ in range(_RUNS))
 
 
-async def _measure(folder: Path, visits: int) -> None:
-    async with running_home(folder) as stack:
-        reload = "homeassistant.reload_config_entry"
-        print(f"Idle CPU with no door: {await _idle_cpu_percent(stack):.2f} %")
-        stall_ms = await _longest_stall_ms(stack, asyncio.sleep(5))
-        print(f"Longest stall, with nothing to do: {stall_ms:.0f} ms")
-        stall_ms = await _longest_stall_ms(stack, add_door(stack))
-        print(f"Longest stall, adding a door: {stall_ms:.0f} ms")
-        await stack.automate(box=BOX)
-        await stack.watch()
-        await stack.add_delivery("Parcel")
-        print(f"Idle CPU with an armed delivery: {await _idle_cpu_percent(stack):.2f} %")
+def _process_s(words: Sequence[object]) -> float:
+    def once(run: int) -> float:
+        before = resource.getrusage(resource.RUSAGE_CHILDREN)
+        command = [str(word).replace("{run}", f"run{run}") for word in words]
+        done = subprocess.run(command, capture_output=True, text=True, check=False)
+        # Status 1 is a verdict, unless it comes with a traceback.
+        if done.returncode > 1 or "Traceback" in done.stderr:
+            raise StackError(f"{' '.join(command)} failed: {done.stderr}")
+        after = resource.getrusage(resource.RUSAGE_CHILDREN)
+        return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 
-        rows = [await visit(stack, "genuine", 100 + seed, lambda _: None) for seed in range(visits)]
-        seconds = [row.seconds for row in rows if row.seconds and row.box_opened]
-        print(
-            f"First sample to both verdicts, {len(seconds)} of {visits} visits accepted:"
-            f" median {statistics.median(seconds):.2f} s, slowest {max(seconds):.2f} s"
-        )
-        stall_ms = await _longest_stall_ms(stack, visit(stack, "genuine", 0, lambda _: None))
-        print(f"Longest stall, during a visit: {stall_ms:.0f} ms")
+    return statistics.median(map(once, range(_RUNS)))
 
-        for count in (100, 999):
-            while len(await stack.deliveries()) < count:
-                started_at = time.monotonic()
-                await stack.add_delivery("Parcel")
-                adding_ms = 1000 * (time.monotonic() - started_at)
-            reloading = stack.home.client.act(reload, entry_id=stack.entry_id)
-            print(
-                f"With {count} deliveries: adding one takes {adding_ms:.0f} ms, and the longest"
-                f" stall in a reload is {await _longest_stall_ms(stack, reloading):.0f} ms"
-            )
+
+def _cells(calls: Calls) -> Iterator[str]:
+    yield milliseconds(_call_s(calls.library)) if calls.library else ""
+    yield milliseconds(_process_s([_H2AUTH, *calls.command])) if calls.command else ""
+
+
+def _time_imports() -> None:
+    print_head("A new process", "CPU time")
+    for name, code in IMPORTS.items():
+        print_row(name, milliseconds(_process_s([sys.executable, "-c", code])))
+
+
+def _time_features(folder: Path, seed: int, only: str) -> None:
+    print_head("Feature", "Usual size", "Library", "Command", "Tenfold: library", "Command")
+    for number, feature in enumerate(each for each in FEATURES if only in each.name):
+        cells: list[str] = []
+        for scale in (1, 10) if feature.scales else (1,):
+            (inputs := folder / f"{number}-{scale}").mkdir()
+            with redirect_stdout(io.StringIO()):
+                cells += _cells(feature.prepare(inputs, scale * feature.usual, seed))
+        print_row(feature.name, f"{feature.usual:,} {feature.unit}", *[*cells, "", ""][:4])
 
 
 def main() -> None:
-    """Print one figure a line."""
+    """Print the tables."""
     parser = argparse.ArgumentParser(prog="scripts/timings", description=__doc__)
-    parser.add_argument("--visits", type=int, default=20)
+    parser.add_argument("--only", choices=["imports", "features", "home"])
+    parser.add_argument("--feature", metavar="WORD", default="", help="only those with this word")
+    parser.add_argument("--seed", type=int, default=9000, help="of the simulated inputs")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory(prefix="h2auth-timings-") as folder:
-        asyncio.run(_measure(Path(folder), arguments.visits))
+        if arguments.only in {None, "imports"}:
+            _time_imports()
+        if arguments.only in {None, "features"}:
+            _time_features(Path(folder), arguments.seed, arguments.feature)
+        if arguments.only in {None, "home"}:
+            asyncio.run(time_home(Path(folder), arguments.seed))
 
 
 if __name__ == "__main__":
