@@ -40,13 +40,15 @@ def features(samples: Floats) -> Floats:
     tones -= tones.mean()
     spectrum = np.log(_bands(power, _LONG)).mean(axis=0)
     parts = spectrum - spectrum.mean(), _lasting(tones), _combs(tones), _steadiness(samples)
-    return np.concatenate([part.ravel() for part in parts]).astype(np.float32)
+    row: Floats = np.concatenate(parts, axis=None, dtype=np.float32)
+    return row
 
 
 def _power(samples: Floats, frame: int) -> Floats:
     frames = sliding_window_view(samples, frame)[:: frame // 4] * hann(frame)
     power: Floats = np.square(np.abs(np.fft.rfft(frames)))
-    return power + (_RANGE * power.mean() + TINY)
+    power += _RANGE * power.mean() + TINY
+    return power
 
 
 def _bands(values: Floats, frame: int) -> Floats:

@@ -8,7 +8,7 @@ from scipy.signal import correlate
 from h2auth_core import H2AuthError, see_drone
 from h2auth_core.lab.seen.layers import folded
 from h2auth_core.models.network import SHIPPED
-from h2auth_core.simulator.pictures import view
+from h2auth_core.simulator.pictures import captioned, view
 from h2auth_core.witnesses.seen import features
 from h2auth_core.witnesses.seen.snapshot import read_picture
 from h2auth_core.witnesses.seen.windows import Box, find_windows
@@ -34,6 +34,11 @@ def test_a_garden_and_a_loudspeaker_are_no_drone(thing, seed):
     sighting = see_drone(view(thing, seed))
 
     assert (sighting.drone, sighting.box, sighting.probability < 0.5) == (False, None, True)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_cameras_caption_is_no_drone(seed):
+    assert not see_drone(captioned(np.random.default_rng(seed), view(None, seed))).drone
 
 
 @pytest.mark.parametrize("size", [(1, 1), (19, 19), (5000, 20), (30, 700), (333, 217)])
