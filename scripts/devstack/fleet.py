@@ -2,11 +2,13 @@
 
 import argparse
 import asyncio
+import math
 import statistics
 import tempfile
 import time
 from collections import Counter
 from collections.abc import Awaitable
+from concurrent.futures import ProcessPoolExecutor
 from contextlib import AsyncExitStack
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
@@ -30,6 +32,9 @@ from h2auth_core.visit.paho_transport import PahoTransport
 from .broker import Broker
 from .processes import until
 
+# The judges of one process share Python's lock, and too many of them starve its event loop.
+_HOMES_A_PROCESS = 100
+_CONNECT_S = 12.0
 _SCENES = 5
 _SCENE_S = 30
 
@@ -70,26 +75,44 @@ class _Microphone:
 
 async def run_fleet(folder: Path, homes: int, spread_s: float) -> list[Visit]:
     """Connect everyone, then start the visits evenly over `spread_s`."""
+    processes, began = math.ceil(homes / _HOMES_A_PROCESS), time.time() + _CONNECT_S
+    arrivals = [(number, began + spread_s * number / homes) for number in range(homes)]
+    run = asyncio.get_running_loop().run_in_executor
+    async with Broker(folder / "broker") as broker:
+        with ProcessPoolExecutor(processes) as pool:
+            shares = await asyncio.gather(
+                *(
+                    run(pool, _run_share, folder, broker.url, arrivals[first::processes])
+                    for first in range(processes)
+                )
+            )
+    return [visit for share in shares for visit in share]
+
+
+def _run_share(folder: Path, url: str, arrivals: list[tuple[int, float]]) -> list[Visit]:
+    return asyncio.run(_visit_all(folder, url, arrivals))
+
+
+async def _visit_all(folder: Path, url: str, arrivals: list[tuple[int, float]]) -> list[Visit]:
     takes = [
-        render("genuine", seed=seed, duration_s=_SCENE_S, live=True) for seed in range(_SCENES)
+        render("genuine", seed=number, duration_s=_SCENE_S, live=True)
+        for number, _ in arrivals[:_SCENES]
     ]
     sent: Counter[str] = Counter()
-    async with Broker(folder / "broker") as broker, AsyncExitStack() as parts:
+    async with AsyncExitStack() as parts:
 
         async def connect() -> PahoTransport:
-            return await parts.enter_async_context(PahoTransport.connect(broker.url))
+            return await parts.enter_async_context(PahoTransport.connect(url))
 
-        counter, everyone = await connect(), asyncio.Barrier(homes)
-
-        async def visit(number: int, take: Take) -> Visit:
+        async def visit(number: int, arrival: float, take: Take) -> Visit:
             home_line, drone_line = await connect(), await connect()
             home, now = folder / f"home-{number}", datetime.now(UTC)
             tickets = mint_tickets(
                 now, now + timedelta(hours=1), home=home.name, rotor_telemetry=True
             )
             topics = {role: tickets[role].topic_to(role) for role in Role}
-            for topic in topics.values():
-                await counter.subscribe(topic, partial(count, topic))
+            for role, line in ((Role.HOME, home_line), (Role.DRONE, drone_line)):
+                await line.subscribe(topics[role], partial(count, topics[role]))
             events: list[Event] = []
             dock = LoneDock(
                 home_line,
@@ -101,8 +124,7 @@ async def run_fleet(folder: Path, homes: int, spread_s: float) -> list[Visit]:
             await dock.door.start()
             parts.push_async_callback(dock.door.stop)
             await dock.door.add_delivery("Parcel", tickets[Role.HOME])
-            await everyone.wait()
-            await asyncio.sleep(spread_s * number / homes)
+            await asyncio.sleep(arrival - time.time())
             arrival = time.time()
             body = SimulatedBody(take, started_at=arrival, hand_over_s=1)
             result = await visit_home(tickets[Role.DRONE], drone_line, body)
@@ -117,7 +139,9 @@ async def run_fleet(folder: Path, homes: int, spread_s: float) -> list[Visit]:
         def count(topic: str, payload: bytes) -> None:
             sent[topic] += len(payload)
 
-        return await asyncio.gather(*map(visit, range(homes), cycle(takes)))
+        return await asyncio.gather(
+            *(visit(*arrival, take) for arrival, take in zip(arrivals, cycle(takes)))
+        )
 
 
 def main() -> None:
@@ -148,6 +172,8 @@ def main() -> None:
 
 
 def _spread(values: list[float]) -> str:
+    if not values:
+        return "no"
     return f"median {statistics.median(values):.2f}, most {max(values):.2f}"
 
 
