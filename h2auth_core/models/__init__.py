@@ -3,4 +3,7 @@
 They were fitted to simulated scenes that hold sound from the Drone detection dataset (Svanström,
 Englund and Alonso-Fernandez, CC0), Drone-Tracking (Gunhoo Park, MIT) and ESC-10 (Karol J. Piczak,
 CC BY 3.0), and loudspeaker responses by Adventure Kid (CC BY 4.0).
+
+The witness that sees also learnt from that first dataset's frames and Piero Toffanin's aerial
+stills (BSD 2-Clause). Its layers have a licence of their own, in `seen_layers.LICENSE`.
 """

@@ -58,19 +58,19 @@ class SoundPath:
         change_s = np.interp(np.arange(len(self.drone)), centres, delay_s - self.delay_s)
         return replace(self, verifier=turned(self.verifier, change_s), delay_s=delay_s)
 
-    def blocks(self, cells: Complexes) -> Complexes:
+    def _by_block(self, cells: Complexes | Floats) -> Complexes:
         """Return the weighted sums over each block of frames."""
         return np.add.reduceat(cells * self.weight, np.arange(0, len(cells), BLOCK_FRAMES))
 
     @cached_property
     def cross(self) -> Complexes:
         """The cross-spectrum of each block."""
-        return self.blocks(self.verifier * self.drone.conj())
+        return self._by_block(self.verifier * self.drone.conj())
 
     @cached_property
     def powers(self) -> tuple[Floats, Floats]:
         """The drone's and the door's spectrum in each block."""
-        drone, verifier = (self.blocks(power(side)).real for side in (self.drone, self.verifier))
+        drone, verifier = (self._by_block(power(side)).real for side in (self.drone, self.verifier))
         return drone + TINY, verifier + TINY
 
     @cached_property
@@ -87,7 +87,8 @@ class SoundPath:
     def shared(self) -> Floats:
         """The share of the door's power at each frequency that the response accounts for."""
         drone, verifier = (side.sum(axis=0) for side in self.powers)
-        return np.minimum(power(self.response) * drone / verifier, _MAX_SHARED)
+        shared: Floats = np.minimum(power(self.response) * drone / verifier, _MAX_SHARED)
+        return shared
 
     @cached_property
     def evidence(self) -> Complexes:
@@ -108,7 +109,8 @@ class SoundPath:
 
 def power(spectra: Complexes) -> Floats:
     """Return the squared magnitudes."""
-    return np.square(spectra.real) + np.square(spectra.imag)
+    squares: Floats = np.square(spectra.real) + np.square(spectra.imag)
+    return squares
 
 
 def turned(spectra: Complexes, delay_s: Floats) -> Complexes:

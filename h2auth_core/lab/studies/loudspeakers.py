@@ -41,11 +41,11 @@ def loudspeakers(bench: Bench) -> Iterator[str]:
     )
     header = ("Scene", "Accepted", "Called `loudspeaker`", "Called `too_loud`")
     yield table("Live drones", header, (_live_row(bench, *case) for case in cases))
-    header = ("Loudspeaker", "In the drone's place", "In one channel of a real pair")
+    columns = ("Loudspeaker", "In the drone's place", "In one channel of a real pair")
     rows = [_control_row(bench, name, kind) for name, kind in _KINDS.items()]
     as_genuine = _failures(_verdicts(bench, replace(plain, vary=_transparent), "relay-ground"))
     rows.append(["A relay with perfect parts and no second path", as_genuine, ""])
-    yield table("Attempts that fail `liveness`, with nothing else changed", header, rows)
+    yield table("Attempts that fail `liveness`, with nothing else changed", columns, rows)
 
 
 def _live_row(bench: Bench, name: str, setup: Setup, scene: str) -> list[str]:
