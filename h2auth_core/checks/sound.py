@@ -60,5 +60,9 @@ class Sound:
     @cached_property
     def whitened_samples(self) -> Floats:
         """The sound that has the whitened spectra."""
-        spectra = np.pad(self.whitened, ((0, 0), (BAND.start, FRAME // 2 + 1 - BAND.stop)))
-        return istft(spectra, len(self.samples))
+        return samples_from(self.whitened, len(self.samples))
+
+
+def samples_from(spectra: Complexes, count: int) -> Floats:
+    """Return the sound that has some short-time spectra within `BAND`, and nothing outside it."""
+    return istft(np.pad(spectra, ((0, 0), (BAND.start, FRAME // 2 + 1 - BAND.stop))), count)

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from ..errors import H2AuthError
-from ..witnesses.airframe.table import Table
+from ..table import Table
 from ..witnesses.airframe.traffic import Detector
 from .laboratory import natural, require_extra
 

@@ -1,6 +1,5 @@
 """Real sound for training and for testing, kept apart by source."""
 
-import csv
 from collections import defaultdict
 from dataclasses import dataclass, field
 from functools import cache
@@ -13,8 +12,8 @@ import numpy as np
 
 from ..audio.recording import Recording
 from ..audio.spectra import Floats
-from ..errors import H2AuthError
 from ..simulator.signals import RATE_HZ
+from ..table import Table
 from .pairs import RealPair
 
 INDEX = "audio.csv"
@@ -82,13 +81,9 @@ def load_corpus(folder: Path | None) -> Corpus:
 
 def read_index(folder: Path) -> list[tuple[Path, str, str]]:
     """Return the path, label and group of each row of `audio.csv`."""
-    try:
-        with (folder / INDEX).open(encoding="utf-8-sig", newline="") as file:
-            return [(Path(row["path"]), row["label"], row["group"]) for row in csv.DictReader(file)]
-    except OSError as error:
-        raise H2AuthError(f"{folder / INDEX}: {error.strerror}") from error
-    except (KeyError, TypeError, UnicodeError) as error:
-        raise H2AuthError(f"{folder / INDEX} needs the columns path, label and group") from error
+    index = Table.read(folder / INDEX)
+    paths = map(Path, index.texts("path"))
+    return list(zip(paths, index.texts("label"), index.texts("group"), strict=True))
 
 
 def _channels(path: Path) -> list[Recording]:

@@ -3,9 +3,10 @@
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from ..audio.recording import Recording
 from ..audio.spectra import Floats
 from ..checks.alignment import Aligned
-from ..checks.match import search
+from ..checks.match import Search, search
 from ..checks.motion import motion_features
 from ..checks.policy import DEFAULT_POLICY
 from ..checks.report import RotorSpeeds
@@ -15,7 +16,7 @@ from ..simulator.scenes import perform
 from ..simulator.sources import Airframe
 from .corpus import load_corpus
 from .pairs import RealPair
-from .sampling import idealised, training_conditions
+from .sampling import idealised, one_of, training_conditions
 from .workers import generator
 
 _SCENE_SHARES = {
@@ -45,8 +46,7 @@ class Example:
 def simulated_example(corpus: Path | None, seed: int, index: int, *, ideal: bool) -> Example:
     """Render an attempt from the corpus's training side."""
     rng = generator(seed, "idealised" if ideal else "training", index)
-    scene = str(rng.choice(list(_SCENE_SHARES), p=list(_SCENE_SHARES.values())))
-    duration_s = float(rng.choice(list(_DURATION_SHARES), p=list(_DURATION_SHARES.values())))
+    scene, duration_s = one_of(rng, _SCENE_SHARES), one_of(rng, _DURATION_SHARES)
     genuine = scene == "genuine"
     conditions = training_conditions(rng, load_corpus(corpus).training, genuine=genuine)
     if ideal:
@@ -62,11 +62,16 @@ def simulated_example(corpus: Path | None, seed: int, index: int, *, ideal: bool
     return real_example(scene, RealPair(scene, take.drone, take.verifier, take.whole_report), wrong)
 
 
+def searched(drone: Recording, verifier: Recording) -> tuple[Search, Aligned]:
+    """Find the lag of two recordings as `judge` does, and put them side by side."""
+    sounds = Sound.of(drone), Sound.of(verifier)
+    found = search(*sounds, DEFAULT_POLICY.slack_s)
+    return found, Aligned.at(*sounds, found.lag_s)
+
+
 def real_example(scene: str, attempt: RealPair, wrong: RotorSpeeds | None = None) -> Example:
     """Measure one attempt as `judge` does."""
-    drone, verifier = Sound.of(attempt.drone), Sound.of(attempt.verifier)
-    found = search(drone, verifier, DEFAULT_POLICY.slack_s)
-    pair = Aligned.at(drone, verifier, found.lag_s)
+    found, pair = searched(attempt.drone, attempt.verifier)
     speeds = attempt.report and attempt.report.rotor_speeds
     return Example(
         scene,

@@ -8,9 +8,9 @@ import numpy as np
 from numpy.random import Generator
 from scipy.stats import kurtosis, median_abs_deviation, skew
 
+from ..table import Table
 from ..witnesses.airframe import Number
 from ..witnesses.airframe.bias import Array
-from ..witnesses.airframe.table import Table
 
 NORMAL = "normal"
 KINDS = {

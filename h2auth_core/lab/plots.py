@@ -34,7 +34,7 @@ def errors(trials: Sequence[Trial], folder: Path) -> None:
     for axis in (axes.xaxis, axes.yaxis):
         axis.set_major_formatter("{x:g} %")
     axes.grid(alpha=0.3)
-    axes.legend(loc="center left")
+    figure.legend(loc="outside upper center", ncols=2, frameon=False)
     figure.savefig(folder / "accuracy-roc.png", dpi=_DPI)
 
 

@@ -1,5 +1,6 @@
 """The conditions that models are trained in, and those that they are tested in."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import TypeVar
 
@@ -20,6 +21,7 @@ from .corpus import Clips, Material
 from .speech import news
 
 Ideal = TypeVar("Ideal")
+Choice = TypeVar("Choice")
 
 TEST_SNR_DB = (0.0, 15.0)
 SYNTHETIC = "synthetic"
@@ -167,6 +169,11 @@ def with_an_ideal_attacker(rng: Generator, conditions: Conditions) -> Conditions
     )
 
 
+def measured_loudspeaker(rng: Generator, material: Material) -> Loudspeaker:
+    """Draw one of the material's real cabinets."""
+    return Loudspeaker.measured(rng, _pick(rng, material.loudspeakers)[1])
+
+
 def _with_real_loudspeakers(
     rng: Generator, conditions: Conditions, material: Material, *, training: bool
 ) -> Conditions:
@@ -175,8 +182,7 @@ def _with_real_loudspeakers(
     def equipped(relay: Relay) -> Relay:
         if not material.loudspeakers or rng.random() > _MEASURED_SHARE:
             return relay
-        response = _pick(rng, material.loudspeakers)[1]
-        return replace(relay, loudspeaker=Loudspeaker.measured(rng, response))
+        return replace(relay, loudspeaker=measured_loudspeaker(rng, material))
 
     spoken = material.backgrounds and rng.random() < 0.5
     return replace(
@@ -209,6 +215,11 @@ def on_a_test_stand(rng: Generator, conditions: Conditions) -> Conditions:
         ),
         air=replace(conditions.air, sway_m_s=0, reverberation_db=rng.uniform(-6, 9)),
     )
+
+
+def one_of(rng: Generator, shares: Mapping[Choice, float]) -> Choice:
+    """Draw a key, as often as its share says."""
+    return list(shares)[rng.choice(len(shares), p=list(shares.values()))]
 
 
 def _pick(rng: Generator, clips: Clips) -> tuple[str, Floats]:

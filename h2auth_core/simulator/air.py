@@ -6,9 +6,9 @@ import numpy as np
 from numpy.random import Generator
 
 from ..audio.spectra import Floats
+from ..checks.beacon import SPEED_OF_SOUND_M_S
 from .signals import (
     RATE_HZ,
-    SPEED_OF_SOUND_M_S,
     Resonance,
     at_level,
     colouring,

@@ -9,20 +9,18 @@ import numpy as np
 
 from ..audio.recording import Recording
 from ..audio.spectra import TINY, Floats, fast_length
-from ..checks.beacon import ArrayRecording
+from ..checks.beacon import SPEED_OF_SOUND_M_S, ArrayRecording
 from ..checks.beacon.array import Positions
 from ..checks.beacon.waveform import CARRIER_HZ
 from ..errors import H2AuthError
 from .air import Air
 from .beacon_air import Route
-from .signals import RATE_HZ, SPEED_OF_SOUND_M_S, gain
+from .signals import RATE_HZ, ROTORS_DB, gain
 from .take import Take
 
 WIDE_RATE_HZ = 48_000
 SPEAKER_DB = 80.0
 """At 1 m, towards the drone: what the benchmark finds enough for the default range."""
-DRONE_DB = 99.3
-"""At the drone's microphone: the level that the paper measured."""
 BAND_SHARE_DB = -30.0
 """What of the rotors' sound lies from 16 to 20 kHz. Assumed: no recording at hand is so wide."""
 
@@ -52,7 +50,7 @@ class Playback:
 class Listener:
     """A wideband microphone or array, and the noise around it."""
 
-    track_db: float = DRONE_DB
+    track_db: float = ROTORS_DB
     """The level of the take's own track here."""
     headroom_db: float = 20.0
     """How far above that the microphone clips."""

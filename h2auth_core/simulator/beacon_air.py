@@ -10,9 +10,10 @@ import numpy as np
 from numpy.random import Generator
 
 from ..audio.spectra import Complexes, Floats
+from ..checks.beacon import SPEED_OF_SOUND_M_S
 from ..checks.beacon.waveform import CARRIER_HZ
 from .air import Air
-from .signals import RATE_HZ, SPEED_OF_SOUND_M_S, delayed, gain, wander
+from .signals import RATE_HZ, delayed, gain, wander
 
 _KELVIN = 273.15
 _PHASE_WANDER = 0.25

@@ -15,7 +15,7 @@ from ..errors import H2AuthError
 from . import attacks
 from .conditions import Conditions
 from .devices import recorded
-from .signals import RATE_HZ, at_level, gain
+from .signals import RATE_HZ, ROTORS_DB, at_level, gain
 from .stage import Sounds, Stage
 from .take import Take
 
@@ -25,8 +25,6 @@ LOUD_STREET_DB = 95.0
 
 _MARGIN_S = 0.5
 """Rendered before the recordings start, for the sound in flight and the echoes to build up."""
-_HOVER_LEVEL_DB = 99.3
-"""The level that the paper measured on its drone."""
 _CALIBRATION_ERROR_DB = 0.4
 
 
@@ -116,7 +114,7 @@ def perform(
 
     flow, gusts = sounds.wind or stage.wind()
     own, foreign = sounds.keyed.near + flow, np.broadcast_to(sounds.at_drone, count)
-    offset_db = _HOVER_LEVEL_DB - weighted_db(own)
+    offset_db = ROTORS_DB - weighted_db(own)
     heard = own + gusts
     if sounds.at_drone_db is not None:
         foreign = foreign * gain(sounds.at_drone_db - offset_db - weighted_db(foreign))
@@ -124,7 +122,7 @@ def perform(
     speeds_hz = sounds.keyed.blade_pass_hz
     report = Report(
         weighted_db(heard) + offset_db,
-        _HOVER_LEVEL_DB + rng.normal(0, _CALIBRATION_ERROR_DB),
+        ROTORS_DB + rng.normal(0, _CALIBRATION_ERROR_DB),
         None if speeds_hz is None else conditions.telemetry.read(rng, speeds_hz, first, duration_s),
     )
 

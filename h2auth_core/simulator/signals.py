@@ -12,7 +12,8 @@ from numpy.random import Generator
 from ..audio.spectra import TINY, Complexes, Floats
 
 RATE_HZ = 16_000
-SPEED_OF_SOUND_M_S = 343.0
+ROTORS_DB = 99.3
+"""At a drone's own microphone: the level that the paper measured."""
 LEVEL_BAND_HZ = (100.0, 4000.0)
 """Levels and SNRs count this band alone, so that neither rumble nor hiss inflates them."""
 

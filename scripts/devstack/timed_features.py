@@ -18,8 +18,8 @@ from h2auth_core.picture import draw
 from h2auth_core.protocol.roles import Role
 from h2auth_core.protocol.ticket import Ticket, mint_tickets
 from h2auth_core.simulator import pictures, render
+from h2auth_core.table import Table
 from h2auth_core.witnesses.airframe import bias_of
-from h2auth_core.witnesses.airframe.table import Table
 from h2auth_core.witnesses.airframe.traffic import Detector
 from h2auth_core.witnesses.ground_track import Lens, Pose
 from h2auth_core.witnesses.ground_track.photos import Photo, follow

@@ -3,6 +3,7 @@
 from .array import ArrayRecording
 from .distance import DEFAULT_RANGE_M, MAX_RANGE_M, check_beacon
 from .hearing import BeaconHeard, hear_beacon
+from .search import SPEED_OF_SOUND_M_S
 from .waveform import CODE_BYTES, DURATION_S, MIN_RATE_HZ, beacon_sound
 
 __all__ = [
@@ -11,6 +12,7 @@ __all__ = [
     "DURATION_S",
     "MAX_RANGE_M",
     "MIN_RATE_HZ",
+    "SPEED_OF_SOUND_M_S",
     "ArrayRecording",
     "BeaconHeard",
     "beacon_sound",

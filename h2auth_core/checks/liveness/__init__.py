@@ -27,9 +27,8 @@ _EARLY_ALARM = -3.0
 """For a moment, a live drone can drift as evenly as a clock. It takes more to accuse it then."""
 
 
-def path_cues(pair: Aligned) -> dict[str, list[float]]:
+def path_cues(pair: Aligned, path: SoundPath) -> dict[str, list[float]]:
     """Return the features of each kind of evidence."""
-    path = SoundPath.of(pair)
     return {
         "movement": movement_features(path),
         "response": colour_features(path) + echo_features(path),
@@ -48,7 +47,7 @@ def circumstances(pair: Aligned, *, reported: bool) -> list[float]:
 
 def liveness_features(pair: Aligned, *, reported: bool) -> Floats:
     """Return the model's input."""
-    parts = [*path_cues(pair).values(), circumstances(pair, reported=reported)]
+    parts = [*path_cues(pair, SoundPath.of(pair)).values(), circumstances(pair, reported=reported)]
     return np.concatenate(parts, dtype=np.float32)
 
 

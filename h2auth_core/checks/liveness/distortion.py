@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ...audio.spectra import TINY, Complexes, Floats, fast_length, istft, stft
+from ...audio.spectra import TINY, Complexes, Floats, fast_length, stft
 from ..alignment import Aligned
-from ..sound import BAND, FRAME
+from ..sound import BAND, FRAME, samples_from
 from .path import SoundPath, by_band, power
 
 _EDGES_HZ = (250.0, 500.0, 800.0, 1200.0, 1700.0, 2300.0, 3000.0)
@@ -17,12 +17,11 @@ def distortion_features(pair: Aligned, path: SoundPath) -> list[float]:
     fed from anywhere, but also a doorbell that clips.
     """
     arrived = path.response * path.drone
-    padded = np.pad(arrived, ((0, 0), (BAND.start, FRAME // 2 + 1 - BAND.stop)))
     unexplained = path.verifier - arrived
     features = []
     for products in _products(pair.drone.samples):
         features += _traces(path, unexplained, products * path.response)
-    for products in _products(istft(padded, len(pair.drone.samples))):
+    for products in _products(samples_from(arrived, len(pair.drone.samples))):
         features += _traces(path, unexplained, products)
     return features
 

@@ -5,13 +5,11 @@ from pathlib import Path
 
 from ...audio.recording import Recording
 from ...checks.alignment import Aligned
-from ...checks.match import search
-from ...checks.policy import DEFAULT_POLICY
-from ...checks.sound import Sound
 from ...simulator.relay import Relay
 from ...simulator.scenes import perform
 from ..corpus import load_corpus
-from ..sampling import hovering_conditions
+from ..examples import searched
+from ..sampling import hovering_conditions, one_of
 from ..workers import generator
 from .sampling import held_still, overloaded, with_more_variety
 
@@ -48,8 +46,7 @@ class Attempt:
 def simulated_attempt(corpus: Path | None, seed: int, index: int) -> Attempt | None:
     """Render an attempt. `liveness` is never asked about one that does not match."""
     rng = generator(seed, "liveness", index)
-    scene = str(rng.choice(list(_SCENE_SHARES), p=list(_SCENE_SHARES.values())))
-    duration_s = float(rng.choice(list(_DURATION_SHARES), p=list(_DURATION_SHARES.values())))
+    scene, duration_s = one_of(rng, _SCENE_SHARES), one_of(rng, _DURATION_SHARES)
     material = load_corpus(corpus).training
     # Nothing about the drone, the porch or the doorbell may depend on whether this is a relay.
     conditions = with_more_variety(rng, hovering_conditions(rng, material))
@@ -63,14 +60,12 @@ def simulated_attempt(corpus: Path | None, seed: int, index: int) -> Attempt | N
         conditions = held_still(rng, conditions)
     take = perform(scene, conditions, rng, duration_s=duration_s)
     heard = overloaded(rng, take.drone) if rng.random() < _OVERLOADED_SHARE else take.drone
-    pair = lined_up(heard, take.verifier)
+    pair = matching_pair(heard, take.verifier)
     reported = not still and index % _UNREPORTED_EVERY > 0
     return Attempt(scene, pair, reported, conditions.radio_on) if pair else None
 
 
-def lined_up(drone: Recording, verifier: Recording) -> Aligned | None:
+def matching_pair(drone: Recording, verifier: Recording) -> Aligned | None:
     """Return two recordings side by side, if they match."""
-    sounds = Sound.of(drone), Sound.of(verifier)
-    found = search(*sounds, DEFAULT_POLICY.slack_s)
-    matches = found.curves[:, found.best].sum() >= _LEAST_LIKENESS
-    return Aligned.at(*sounds, found.lag_s) if matches else None
+    found, pair = searched(drone, verifier)
+    return pair if found.curves[:, found.best].sum() >= _LEAST_LIKENESS else None

@@ -10,7 +10,7 @@ from ...models.forest import Forest
 from ..fitting import fit_forest, stacked
 from ..pairs import RealPair, genuine_attempts
 from ..workers import Workers
-from .examples import lined_up, simulated_attempt
+from .examples import matching_pair, simulated_attempt
 
 
 def fit_liveness(
@@ -30,6 +30,6 @@ def _simulated(corpus: Path | None, seed: int, index: int) -> tuple[Floats | Non
 
 
 def _real(attempt: RealPair) -> tuple[Floats | None, bool]:
-    if (pair := lined_up(attempt.drone, attempt.verifier)) is None:
+    if (pair := matching_pair(attempt.drone, attempt.verifier)) is None:
         return None, True
     return liveness_features(pair, reported=attempt.report is not None), True

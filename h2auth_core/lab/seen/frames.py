@@ -1,12 +1,11 @@
 """The corpus's video frames, each with a box around one flying thing."""
 
-import csv
 from dataclasses import dataclass, fields
 from pathlib import Path
 
 from PIL import Image
 
-from ...errors import H2AuthError
+from ...table import Table
 from ...witnesses.seen.snapshot import open_picture
 from ...witnesses.seen.windows import Box
 
@@ -40,22 +39,10 @@ class Frame:
 
 def load_frames(corpus: Path) -> list[Frame]:
     """Read the list of frames."""
-    try:
-        with (corpus / INDEX).open(encoding="utf-8-sig", newline="") as file:
-            return [
-                Frame(
-                    corpus / row["path"],
-                    row["label"],
-                    row["group"],
-                    Box(*(float(row[field.name]) for field in fields(Box))),
-                )
-                for row in csv.DictReader(file)
-            ]
-    except OSError as error:
-        raise H2AuthError(f"{corpus / INDEX}: {error.strerror}") from error
-    except (KeyError, TypeError, ValueError) as error:
-        message = "needs the columns path, label, group, x, y, width and height"
-        raise H2AuthError(f"{corpus / INDEX} {message}") from error
+    index = Table.read(corpus / INDEX)
+    boxes = index.numbers([field.name for field in fields(Box)]).tolist()
+    rows = zip(*map(index.texts, ("path", "label", "group")), boxes, strict=True)
+    return [Frame(corpus / path, label, group, Box(*box)) for path, label, group, box in rows]
 
 
 def frames_it(window: Box, box: Box) -> bool:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
-from ..beacon import beacon
+from ..beacon.study import study as beacon
 from ..bench import Bench
 from ..heard.study import study as heard
 from ..seen.study import study as seen

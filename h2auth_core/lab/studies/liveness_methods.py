@@ -96,9 +96,10 @@ def _testing(models: Path, setup: Setup, index: int) -> Measured | None:
 
 
 def _measured(attempt: Attempt) -> Measured:
-    segments = Segments.of(SoundPath.of(attempt.pair))
+    path = SoundPath.of(attempt.pair)
+    segments = Segments.of(path)
     cues: dict[str, Floats | list[float]] = {
-        **path_cues(attempt.pair),
+        **path_cues(attempt.pair, path),
         "circumstances": circumstances(attempt.pair, reported=attempt.reported),
         "paper": paper_features(attempt.pair.verifier),
         "differences": np.average(segments.differences, axis=0, weights=segments.weights),

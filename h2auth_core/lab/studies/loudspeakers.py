@@ -20,6 +20,7 @@ from ..bench import Bench
 from ..corpus import load_corpus
 from ..figures import count, rate, table
 from ..pairs import RealPair, genuine_attempts
+from ..sampling import measured_loudspeaker
 from ..trials import Setup, single_attempt
 
 _ATTEMPTS = 1000
@@ -98,10 +99,8 @@ def _portable(rng: Generator, _: Path | None) -> Loudspeaker:
 
 
 def _measured(rng: Generator, corpus: Path | None) -> Loudspeaker:
-    responses = [clips[0] for clips in load_corpus(corpus).testing.loudspeakers.values()]
-    if not responses:
-        return Loudspeaker.draw(rng)
-    return Loudspeaker.measured(rng, responses[rng.integers(len(responses))])
+    material = load_corpus(corpus).testing
+    return measured_loudspeaker(rng, material) if material.loudspeakers else Loudspeaker.draw(rng)
 
 
 _KINDS: dict[str, Kind] = {

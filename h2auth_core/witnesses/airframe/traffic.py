@@ -9,8 +9,8 @@ import numpy as np
 
 from ...errors import H2AuthError
 from ...models.network import Network
+from ...table import MAX_BYTES, Table
 from .bias import Array
-from .table import MAX_BYTES, Table
 
 VERSION = 1
 

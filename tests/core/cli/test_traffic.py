@@ -3,7 +3,7 @@ import pytest
 
 from h2auth_core.cli import main
 from h2auth_core.lab.traffic import held_out
-from h2auth_core.witnesses.airframe.table import Table
+from h2auth_core.table import Table
 
 TRAIN = "traffic train table.csv detector.json"
 

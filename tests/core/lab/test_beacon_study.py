@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 from h2auth_core.checks.beacon import DEFAULT_RANGE_M
-from h2auth_core.lab import beacon_listening as listening
-from h2auth_core.lab.beacon_relays import Tactic, predicted
-from h2auth_core.lab.beacon_trials import genuine_visit, relay_delay_s, relayed_attempt
+from h2auth_core.lab.beacon import listening
+from h2auth_core.lab.beacon.relays import Tactic, predicted
+from h2auth_core.lab.beacon.trials import genuine_visit, relay_delay_s, relayed_attempt
 from h2auth_core.lab.trials import Setup
 
 SETUP = Setup(None, 1, "test")

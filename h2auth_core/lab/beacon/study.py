@@ -7,21 +7,21 @@ from math import ceil
 
 import numpy as np
 
-from ..checks.beacon import DEFAULT_RANGE_M
-from ..checks.verdict import Reason
-from ..simulator.beacon import DOOR_LISTENER, OWN_SPEAKER_DB
-from . import beacon_listening as listening
-from .beacon_relays import Tactic
-from .beacon_trials import Measurement, genuine_visit, relay_delay_s, relayed_attempt
-from .bench import Bench
-from .figures import count, table
-from .workers import Result
+from ...checks.beacon import DEFAULT_RANGE_M
+from ...checks.verdict import Reason
+from ...simulator.beacon import DOOR_LISTENER, OWN_SPEAKER_DB
+from ..bench import Bench
+from ..figures import count, table
+from ..workers import Result
+from . import listening
+from .relays import Tactic
+from .trials import Measurement, genuine_visit, relay_delay_s, relayed_attempt
 
 _TARGET_M = 0.5
 _BEYOND_M = 1.0
 
 
-def beacon(bench: Bench) -> Iterator[str]:
+def study(bench: Bench) -> Iterator[str]:
     """Measure the distance, what relays achieve, and how well the beacon is heard."""
     for part in (distances, relays, delays, levels, false_beacons, bearings, copies, late_copies):
         yield part(bench)

@@ -5,13 +5,20 @@ from dataclasses import dataclass, replace
 
 from numpy.random import Generator
 
-from ..audio.recording import MIN_RATE_HZ
-from ..checks.beacon import CODE_BYTES, DEFAULT_RANGE_M, beacon_sound, check_beacon, hear_beacon
-from ..checks.judge import examine
-from ..checks.policy import ATTEMPTS, AttemptPlan
-from ..checks.verdict import CheckResult, Reason
-from ..simulator.air import Air
-from ..simulator.beacon import (
+from ...audio.recording import MIN_RATE_HZ
+from ...checks.beacon import (
+    CODE_BYTES,
+    DEFAULT_RANGE_M,
+    SPEED_OF_SOUND_M_S,
+    beacon_sound,
+    check_beacon,
+    hear_beacon,
+)
+from ...checks.judge import examine
+from ...checks.policy import ATTEMPTS, AttemptPlan
+from ...checks.verdict import CheckResult, Reason
+from ...simulator.air import Air
+from ...simulator.beacon import (
     DOOR_LISTENER,
     DRONE_LISTENER,
     SPEAKER_DB,
@@ -20,12 +27,11 @@ from ..simulator.beacon import (
     Playback,
     beside_the_speaker,
 )
-from ..simulator.beacon_air import Route, Weather
-from ..simulator.conditions import Conditions
-from ..simulator.scenes import perform
-from ..simulator.signals import SPEED_OF_SOUND_M_S
-from .beacon_relays import Relayed, Tactic, guessed_beacon
-from .trials import Setup
+from ...simulator.beacon_air import Route, Weather
+from ...simulator.conditions import Conditions
+from ...simulator.scenes import perform
+from ..trials import Setup
+from .relays import Relayed, Tactic, guessed_beacon
 
 _RELAY_AIR = Air(distance_m=0.25, sway_m_s=0, echoes=(), reverberation_db=-60, reverberation_s=0.1)
 """From a relay's loudspeaker to the microphone that it plays to, at each end."""

@@ -6,11 +6,11 @@ from enum import StrEnum
 import numpy as np
 from numpy.random import Generator
 
-from ..audio.recording import Recording
-from ..checks.beacon import CODE_BYTES, BeaconHeard, beacon_sound, hear_beacon
-from ..checks.policy import ATTEMPTS
-from ..simulator.air import Air
-from ..simulator.beacon import (
+from ...audio.recording import Recording
+from ...checks.beacon import CODE_BYTES, BeaconHeard, beacon_sound, hear_beacon
+from ...checks.policy import ATTEMPTS
+from ...simulator.air import Air
+from ...simulator.beacon import (
     DOOR_LISTENER,
     SPEAKER_DB,
     WIDE_RATE_HZ,
@@ -18,10 +18,10 @@ from ..simulator.beacon import (
     Playback,
     beside_the_speaker,
 )
-from ..simulator.signals import RATE_HZ, rumble
-from .beacon_relays import guessed_beacon
-from .beacon_trials import draw_listener, draw_route
-from .workers import generator
+from ...simulator.signals import RATE_HZ, rumble
+from ..workers import generator
+from .relays import guessed_beacon
+from .trials import draw_listener, draw_route
 
 SQUARE_M = ((0.0, 0.0, 0.0), (0.009, 0.0, 0.0), (0.009, 0.009, 0.0), (0.0, 0.009, 0.0))
 LEVELS_DB = (50.0, 114.0)

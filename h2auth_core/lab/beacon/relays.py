@@ -12,12 +12,12 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.random import Generator
 from scipy.linalg import solve_toeplitz
 
-from ..audio.recording import Recording
-from ..audio.spectra import Floats, istft, running_median, stft
-from ..checks.beacon import CODE_BYTES, beacon_sound
-from ..simulator.loudspeakers import Loudspeaker
-from ..simulator.signals import RATE_HZ, at_level
-from ..simulator.sources import Flight, Source
+from ...audio.recording import Recording
+from ...audio.spectra import Floats, istft, running_median, stft
+from ...checks.beacon import CODE_BYTES, beacon_sound
+from ...simulator.loudspeakers import Loudspeaker
+from ...simulator.signals import RATE_HZ, at_level
+from ...simulator.sources import Flight, Source
 
 _TAPS = 512
 _REFIT = 512

@@ -1,4 +1,4 @@
-"""An operator's table of link statistics, as a spreadsheet or a script saves it."""
+"""A CSV file, as a spreadsheet or a script saves it."""
 
 import csv
 import math
@@ -8,9 +8,9 @@ from io import StringIO
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
-from ...errors import H2AuthError
-from .bias import Array
+from .errors import H2AuthError
 
 MAX_BYTES = 50_000_000
 
@@ -79,7 +79,7 @@ class Table:
             raise H2AuthError(f"{self.path}, line {self.lines[cells.index('')]}: {key} is empty")
         return cells
 
-    def numbers(self, names: Sequence[str]) -> Array:
+    def numbers(self, names: Sequence[str]) -> NDArray[np.float64]:
         """Return columns as numbers, with the shape (rows, columns)."""
         return np.array([self._numbers(name) for name in names]).T
 
