@@ -1,4 +1,4 @@
-"""The button that tests the microphone and messaging, with no drone and no box."""
+"""The button that tests microphone, messaging and any camera, with no drone and no box."""
 
 from typing import override
 
@@ -27,7 +27,7 @@ async def async_setup_entry(
 
 
 class SelfTestButton(DoorEntity, ButtonEntity):
-    """Reports in a notification, and fails if either part does."""
+    """Reports in a notification, and fails if any part does."""
 
     @override
     async def async_press(self) -> None:
@@ -47,6 +47,9 @@ class SelfTestButton(DoorEntity, ButtonEntity):
                 hass, "common.messaging_works", time=f"{1000 * health.round_trip_s:.0f}"
             )
         report = say(hass, "common.self_test_report", microphone=microphone, messaging=messaging)
+        if eye := self.runtime.eye:
+            key = "common.camera_fails" if eye.fault else "common.camera_works"
+            report += "\n" + say(hass, key, cause=eye.fault)
         self.runtime.journal.notify("self_test", report)
-        if not (health.microphone_works and health.messaging_works):
+        if not (health.microphone_works and health.messaging_works) or (eye and eye.fault):
             raise failed("self_test_failed")

@@ -16,7 +16,6 @@ from homeassistant.const import (
     Platform,
 )
 from homeassistant.core import callback
-from homeassistant.helpers import entity_registry as er
 from homeassistant.helpers.selector import (
     BooleanSelector,
     EntitySelector,
@@ -26,6 +25,7 @@ from homeassistant.helpers.selector import (
     TextSelectorType,
 )
 
+from .cameras import lasting_id
 from .const import CONF_CAMERA, CONF_DOCK_KEYS, CONF_SOUND_CARD, DOMAIN, NEXT_STEPS
 from .dock_flow import DockFlow
 from .h2auth_core.errors import MicrophoneError
@@ -114,9 +114,7 @@ class DoorConfigFlow(DockFlow, domain=DOMAIN):
         """Take a camera entity."""
         if user_input is None:
             return self._form("camera")
-        # The registry's id survives a change of the entity id.
-        registered = er.async_get(self.hass).async_get(user_input[CONF_CAMERA])
-        settings = {CONF_CAMERA: registered.id if registered else user_input[CONF_CAMERA]}
+        settings = {CONF_CAMERA: lasting_id(self.hass, user_input[CONF_CAMERA])}
         return await self._async_listen("camera", user_input, settings)
 
     async def async_step_stream(self, user_input: dict[str, Any] | None = None) -> ConfigFlowResult:

@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Iterable
-from datetime import timedelta
 from typing import Any
 
 import probatio
@@ -27,10 +26,10 @@ from .const import ATTR_DELIVERY_ID, ATTR_END, ATTR_ROTOR_TELEMETRY, ATTR_START,
 from .deliveries import async_import_delivery, async_mint_delivery
 from .h2auth_core.errors import H2AuthError
 from .h2auth_core.protocol.delivery import Delivery, DeliveryState
+from .h2auth_core.protocol.ticket import USUAL_WINDOW
 from .runtime import DoorRuntime
 from .words import say
 
-_USUAL_WINDOW = timedelta(hours=4)
 _TICKET_FIELD = TextSelector(TextSelectorConfig(multiline=True))
 _TELEMETRY = probatio.Schema(
     {probatio.Optional(ATTR_ROTOR_TELEMETRY, default=False): BooleanSelector()}
@@ -106,7 +105,7 @@ class DeliveryFlow(OptionsFlow):
                 self.runtime,
                 say(self.hass, "common.rehearsal_name"),
                 now,
-                now + _USUAL_WINDOW,
+                now + USUAL_WINDOW,
                 rotor_telemetry=user_input[ATTR_ROTOR_TELEMETRY],
                 rehearsal=True,
             )
@@ -194,7 +193,7 @@ class DeliveryFlow(OptionsFlow):
 
 def _window_from_now() -> dict[str, Any]:
     now = dt_util.now()
-    window = {ATTR_START: now, ATTR_END: now + _USUAL_WINDOW}
+    window = {ATTR_START: now, ATTR_END: now + USUAL_WINDOW}
     return {key: f"{moment:%Y-%m-%d %H:%M}:00" for key, moment in window.items()}
 
 

@@ -1,4 +1,4 @@
-"""Tests the microphone, the broker and the automation ahead of each delivery, and never idly."""
+"""Tests what a visit needs ahead of each delivery, and never idly."""
 
 import asyncio
 import math
@@ -32,7 +32,7 @@ FIRST_RETRY_S = 60.0
 LONGEST_RETRY_S = 15 * 60
 
 _DEAD_MICROPHONE = Ending.because(VisitReason.MICROPHONE_FAULT, Role.HOME)
-_WATCHED = (Issue.MICROPHONE, Issue.MESSAGING, Issue.NO_AUTOMATION)
+_WATCHED = (Issue.MICROPHONE, Issue.MESSAGING, Issue.CAMERA, Issue.NO_AUTOMATION)
 
 
 class Health:
@@ -163,8 +163,13 @@ class Health:
         runtime, soon = self._runtime, self._expected(LEAD_S)
         try:
             await self._async_test_messaging()
-            if listen and not runtime.door.visitor:
-                await self._async_test_microphone()
+            if not runtime.door.visitor:
+                # Side by side, since a drone that asks before take-off waits only 25 s.
+                async with asyncio.TaskGroup() as tests:
+                    if listen:
+                        tests.create_task(self._async_test_microphone())
+                    if runtime.eye and (listen or runtime.eye.fault):
+                        tests.create_task(runtime.eye.async_test())
         finally:
             self._test = None
         if runtime.door.moves_box or all(delivery.ticket.rehearsal for delivery in soon):

@@ -17,6 +17,7 @@ class Issue(StrEnum):
 
     MICROPHONE = "microphone"
     MESSAGING = "messaging"
+    CAMERA = "camera"
     CARRIER = "carrier"
     NO_AUTOMATION = "no_automation"
     BOX_NOT_CLOSED = "box_not_closed"

@@ -13,6 +13,7 @@ from homeassistant.helpers.event import async_call_later
 
 from .const import ATTR_PROBABILITY, TRIGGER_UNANNOUNCED
 from .deliveries import expected
+from .h2auth_core.audio.microphone import opened
 from .h2auth_core.errors import MicrophoneError, MicrophoneFault
 from .h2auth_core.visit.events import Status
 from .h2auth_core.witnesses.heard.detector import Presence, hear
@@ -124,9 +125,7 @@ class Lookout:
 
     async def _listen(self) -> None:
         hass, entry = self._runtime.hass, self._runtime.entry
-        ear = create_ear(hass, entry.data)
-        try:
-            await ear.open()
+        async with opened(create_ear(hass, entry.data)) as ear:
             while True:
                 heard = await ear.listen(1.0, None)
                 self._presence.add(await hass.async_add_executor_job(hear, heard.recording))
@@ -135,9 +134,6 @@ class Lookout:
                     self._failing = False
                 self._show(self._presence.drone)
                 self._consider_alert()
-        finally:
-            ear.stop()
-            await ear.stopped()
 
     def _show(self, drone: bool | None) -> None:
         if drone != self.drone:

@@ -6,18 +6,15 @@ from contextlib import suppress
 from typing import Any
 
 import aiohttp
-from homeassistant.components import camera
-from homeassistant.components.camera.helper import get_camera_from_entity_id
 from homeassistant.const import CONF_PASSWORD, CONF_URL, CONF_USERNAME, CONF_VERIFY_SSL
 from homeassistant.core import HomeAssistant
-from homeassistant.helpers import entity_registry as er
 from homeassistant.helpers.aiohttp_client import async_get_clientsession
 
+from .cameras import async_source
 from .const import CONF_CAMERA, CONF_DOCK_KEYS, CONF_SAMPLE_RATE, CONF_SOUND_CARD
 from .dock import dock_client
 from .h2auth_core.audio.microphone import BACK_OFF_S, StreamMicrophone
 from .h2auth_core.audio.source import ESPHOME_RATE_HZ, Source
-from .h2auth_core.errors import MicrophoneError, MicrophoneFault
 from .h2auth_core.visit.ear import Ear, LocalEar
 
 _ASK_RATE = aiohttp.ClientTimeout(total=5)
@@ -43,7 +40,7 @@ def create_ear(
         if after:
             await after()
         if CONF_CAMERA in settings:
-            return await _async_camera_source(hass, settings[CONF_CAMERA])
+            return await async_source(hass, settings[CONF_CAMERA])
         if CONF_SOUND_CARD in settings:
             return Source.alsa(settings[CONF_SOUND_CARD])
         return _stream(settings)
@@ -71,18 +68,3 @@ def _stream(settings: Mapping[str, Any]) -> Source:
         rate_hz=settings.get(CONF_SAMPLE_RATE, ESPHOME_RATE_HZ),
         verify_tls=settings.get(CONF_VERIFY_SSL, True),
     )
-
-
-async def _async_camera_source(hass: HomeAssistant, entity: str) -> Source:
-    url, cause = None, "the camera offers no stream"
-    try:
-        entity_id = er.async_validate_entity_id(er.async_get(hass), entity)
-        options = get_camera_from_entity_id(hass, entity_id).stream_options
-        url = await camera.async_get_stream_source(hass, entity_id)
-    except Exception as error:  # noqa: BLE001
-        # Another integration's error may be of any class, and may quote the stream's password.
-        cause = f"the camera is off or missing, or failed with {type(error).__name__}"
-    if not url:
-        raise MicrophoneError(MicrophoneFault.NO_SOURCE, cause)
-    # As for Home Assistant's own streams: most cameras sign their own certificates.
-    return Source.stream(url, verify_tls=bool(options.get(CONF_VERIFY_SSL)))

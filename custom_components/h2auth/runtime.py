@@ -79,6 +79,8 @@ class DoorRuntime:
             self.lookout = (await self._async_import("lookout")).Lookout(self)
         if camera := self.entry.options.get(CONF_MUST_SEE):
             self.eye = (await self._async_import("sight")).Sight(self, camera)
+        else:
+            self.issues.clear(Issue.CAMERA)
         try:
             await self.door.load()
             await async_hold_if_restored(self)

@@ -9,6 +9,7 @@ from homeassistant.helpers import entity_registry as er
 from homeassistant.helpers.importlib import async_import_module
 from homeassistant.helpers.selector import BooleanSelector, EntitySelector, EntitySelectorConfig
 
+from .cameras import lasting_id
 from .const import CONF_LISTEN, CONF_MUST_SEE
 from .delivery_flow import DeliveryFlow
 from .h2auth_core.errors import H2AuthError
@@ -35,8 +36,7 @@ class WitnessFlow(DeliveryFlow):
         if camera := user_input.get(CONF_MUST_SEE):
             if camera != known and (fault := await self._async_fault_of(camera)):
                 return self._witness_form(user_input, *fault)
-            # The registry's id survives a change of the entity id.
-            options[CONF_MUST_SEE] = entry.id if (entry := registry.async_get(camera)) else camera
+            options[CONF_MUST_SEE] = lasting_id(self.hass, camera)
         if self.runtime.door.visitor:
             return self._witness_form(user_input, "door_busy")
         if self.hass.config_entries.async_update_entry(self.config_entry, options=options):

@@ -2,9 +2,9 @@
 
 import asyncio
 import logging
-from collections.abc import Awaitable, Callable, Sequence
-from contextlib import suppress
-from typing import Protocol
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from contextlib import asynccontextmanager, suppress
+from typing import Protocol, TypeVar
 
 from ..errors import MicrophoneError, MicrophoneFault
 from .recording import Recording
@@ -20,8 +20,8 @@ _BACK_WITHIN_S = 20.0
 """Counted from the end of a recording. A visit waits 25 s, and is to learn the true reason."""
 
 
-class Microphone(Protocol):
-    """A source of live sound. Its failures are `MicrophoneError`."""
+class Listener(Protocol):
+    """Opens once, for a visit or a test. Its failures are `MicrophoneError`."""
 
     @property
     def codec(self) -> str:
@@ -30,14 +30,32 @@ class Microphone(Protocol):
     async def open(self) -> None:
         """Return once live samples flow."""
 
-    def record(self, duration_s: float) -> Awaitable[Recording]:
-        """Record from the moment of this call, whenever the result is awaited."""
-
     def stop(self) -> None:
         """Stop listening. Safe to call in any state."""
 
     async def stopped(self) -> None:
         """Return once a stopped microphone has let go of its source."""
+
+
+class Microphone(Listener, Protocol):
+    """A source of live sound."""
+
+    def record(self, duration_s: float) -> Awaitable[Recording]:
+        """Record from the moment of this call, whenever the result is awaited."""
+
+
+_ListenerT = TypeVar("_ListenerT", bound=Listener)
+
+
+@asynccontextmanager
+async def opened(listener: _ListenerT) -> AsyncIterator[_ListenerT]:
+    """Keep a microphone open, and let go of its source on the way out."""
+    try:
+        await listener.open()
+        yield listener
+    finally:
+        listener.stop()
+        await listener.stopped()
 
 
 class StreamMicrophone:

@@ -69,6 +69,11 @@ class Source:
         return cls.stream(name) if "://" in name else cls.alsa(name)
 
     @property
+    def verifies_tls(self) -> bool:
+        """Whether the stream must show a certificate that this machine trusts."""
+        return urlsplit(self.address).scheme.endswith("s") and self.options.get("tls_verify") == "1"
+
+    @property
     def is_esphome(self) -> bool:
         """Whether the stream's rate has to be asked for."""
         return self.format == "s16le"

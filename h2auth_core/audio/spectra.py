@@ -51,6 +51,13 @@ def running_median(values: Floats, width: int) -> Floats:
     return np.sort(windows)[..., width // 2]
 
 
+def running_mean(values: Floats, width: int) -> Floats:
+    """Return the mean of the `width` values around each one, along each row."""
+    sums = np.pad(values, ((0, 0), (width // 2 + 1, width // 2)), "reflect").cumsum(axis=1)
+    means: Floats = (sums[:, width:] - sums[:, :-width]) / width
+    return means
+
+
 def norm(values: Floats | Complexes) -> float:
     """Return the Euclidean length without BLAS, whose threads are slow on a busy machine."""
     return float(np.sqrt(np.square(np.abs(values)).sum()))

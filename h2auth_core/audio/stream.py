@@ -4,6 +4,7 @@ import ssl
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from errno import EIO
 from typing import Any, Literal
 
 import av
@@ -82,6 +83,9 @@ def read_stream(source: Source) -> Generator[Chunk]:
     except av.FFmpegError as error:
         what = "the stream ended" if fault is MicrophoneFault.STALLED else "no stream was found"
         cause = f"{what} ({error.strerror})"
+        # FFmpeg has no error of its own for a failed handshake.
+        if fault is not MicrophoneFault.STALLED and error.errno == EIO and source.verifies_tls:
+            cause = "the TLS handshake failed, so the stream's certificate may not be trusted"
     # PyAV's errors quote the address with its password, so they must not even be our context.
     raise MicrophoneError(fault, cause)
 

@@ -10,6 +10,8 @@ from ..audio.spectra import decibels
 from .report import Report
 from .verdict import CheckResult, Reason
 
+LOUDNESS_EXPONENT = 2.5
+"""Sound pressure is taken to grow with this power of the rotor speed."""
 MAX_EXCESS_DB = 2.5
 """The paper finds that ambient sound adds at most 1.4 dB, and a successful attack at least 3.4."""
 ATTACK_EXCESS_DB = 3.4

@@ -75,7 +75,7 @@ class Report:
             raise H2AuthError(f"{path}: {error.strerror}") from error
         except KeyError as error:
             raise H2AuthError(f"{path}: the report has no {error}") from error
-        except (TypeError, ValueError) as error:
+        except (TypeError, ValueError, OverflowError, RecursionError) as error:
             raise H2AuthError(f"{path}: not a report: {error}") from error
 
 

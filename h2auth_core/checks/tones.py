@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..audio.spectra import TINY, Complexes, Floats, median, running_median
+from ..audio.spectra import TINY, Complexes, Floats, median, running_mean, running_median
 
 TONE_FRAME = 1024
 """128 ms: the longest frame in which a nudged rotor's lower harmonics stay within a bin or two."""
@@ -19,7 +19,5 @@ def tone_map(spectra: Complexes) -> Floats:
     power = np.abs(spectra) ** 2 + TINY
     relative = power / running_median(median(power, axis=0), _FLOOR_BINS)
     level = np.log1p(relative / (2 * median(relative, axis=1)))
-    margin = _AROUND_BINS // 2
-    sums = np.pad(level, ((0, 0), (margin + 1, margin)), "reflect").cumsum(axis=1)
-    tones: Floats = level - (sums[:, _AROUND_BINS:] - sums[:, :-_AROUND_BINS]) / _AROUND_BINS
+    tones: Floats = level - running_mean(level, _AROUND_BINS)
     return tones

@@ -6,12 +6,10 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from ..checks.report import Testimony
-from ..drone.autopilot import Autopilot
-from ..drone.inertial import Identification, read_bias
 from ..errors import H2AuthError
-from ..protocol.credentials import Identity
 from ..witnesses.airframe import Number, bias_of
-from ..witnesses.airframe.bias import Array
+from ..witnesses.airframe.identification import Identification
+from ..witnesses.earth import Array
 from .options import add_mavlink, read_file
 
 
@@ -56,6 +54,8 @@ def run(arguments: Namespace) -> int:
 def _enrolled(arguments: Namespace) -> Number | None:
     text = arguments.number
     if arguments.certificate:
+        from ..protocol.credentials import Identity
+
         text = Identity.from_pem(read_file(arguments.certificate)).airframe
         if text is None:
             raise H2AuthError(f"{arguments.certificate} was issued with no airframe's number")
@@ -70,5 +70,8 @@ def _from_log(path: Path) -> Array:
 
 
 async def _live(address: str) -> Array:
+    from ..drone.autopilot import Autopilot
+    from ..drone.inertial import read_bias
+
     async with Autopilot.connect(address) as autopilot:
         return await read_bias(autopilot)

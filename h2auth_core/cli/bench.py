@@ -4,8 +4,8 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from ..errors import H2AuthError
-from ..models.network import SHIPPED
 from .laboratory import add_shared_arguments, make_folder, require_extra
+from .options import add_models
 
 _MAX_SCALE = 100
 
@@ -19,9 +19,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         help="docs/library.md lists them (default: all, or only pairs with --pairs)",
     )
     add_shared_arguments(parser)
-    parser.add_argument(
-        "--models", metavar="DIR", type=Path, default=SHIPPED, help="models from `h2auth train`"
-    )
+    add_models(parser)
     parser.add_argument(
         "--scale", metavar="X", type=float, default=1.0, help="the share of the trials to run"
     )

@@ -14,7 +14,6 @@ from ..errors import H2AuthError, TransportError
 from ..protocol.broker import Broker
 from ..protocol.credentials import Carrier, Identity
 from ..protocol.ticket import Ticket, read_ticket_file
-from ..visit.paho_transport import PahoTransport
 from .options import add_broker, read_file, write_secret
 
 _CA_FILE, _ISSUED, _REVOKED = "ca.pem", "issued", "revoked"
@@ -121,6 +120,8 @@ def _revoke(folder: Path, name: str, tickets: list[Ticket], url: str | None) -> 
 
 async def _leave(broker: Broker, topic: str, payload: bytes) -> None:
     """Retain a payload and see it come back, since a broker drops a forbidden one in silence."""
+    from ..visit.paho_transport import PahoTransport
+
     async with PahoTransport.connect(broker) as transport:
         echo = asyncio.Event()
         await transport.subscribe(topic, lambda _: echo.set())

@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import H2AuthError
-from ..models.network import SHIPPED
 from ..witnesses.fusion import fuse
 from ..witnesses.svm import probability
+from .options import add_models
 
 NO_DRONE = 1
 _WITNESSES = ("heard", "seen")
@@ -25,9 +25,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "other", metavar="OTHER", type=Path, nargs="?", help="the other kind, of the same moment"
     )
-    parser.add_argument(
-        "--models", metavar="DIR", type=Path, default=SHIPPED, help="models from `h2auth train`"
-    )
+    add_models(parser)
     parser.add_argument("--plot", metavar="JPEG", type=Path, help="draw the box on the picture")
     parser.add_argument("--json", action="store_true", help="print the answer as JSON")
 

@@ -15,8 +15,8 @@ from .drone_output import say
 if TYPE_CHECKING:
     from ..drone.autopilot import Autopilot
     from ..drone.flight import Flight
-    from ..drone.inertial import Identification
     from ..drone.lookout import Lookout
+    from ..witnesses.airframe.identification import Identification
 
 
 @asynccontextmanager

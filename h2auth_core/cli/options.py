@@ -7,6 +7,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from ..errors import H2AuthError
+from ..models.network import SHIPPED
 
 
 def add_broker(
@@ -29,6 +30,13 @@ def add_mavlink(group: argparse._ActionsContainer) -> None:
         "--mavlink",
         metavar="ADDRESS",
         help="/dev/PORT[,BAUD], udpin:HOST:PORT, udpout:HOST:PORT or tcp:HOST:PORT",
+    )
+
+
+def add_models(parser: argparse.ArgumentParser) -> None:
+    """Add the folder of models."""
+    parser.add_argument(
+        "--models", metavar="DIR", type=Path, default=SHIPPED, help="models from `h2auth train`"
     )
 
 

@@ -2,7 +2,7 @@
 
 import argparse
 import json
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 from pathlib import Path
 
 from cryptography import x509
@@ -11,11 +11,9 @@ from cryptography.hazmat.primitives.serialization import Encoding
 from ..errors import H2AuthError
 from ..protocol.broker import Broker
 from ..protocol.roles import Role
-from ..protocol.ticket import Ticket, mint_tickets, read_ticket_file
+from ..protocol.ticket import USUAL_WINDOW, Ticket, mint_tickets, read_ticket_file
 from .ca import vouch
 from .options import add_broker, read_file, write_secret
-
-_USUAL_WINDOW = timedelta(hours=4)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -67,7 +65,7 @@ def run(arguments: argparse.Namespace) -> int:
 
 def _new(arguments: argparse.Namespace) -> Ticket:
     start = _moment(arguments.start) if arguments.start else datetime.now(UTC)
-    end = _moment(arguments.end) if arguments.end else start + _USUAL_WINDOW
+    end = _moment(arguments.end) if arguments.end else start + USUAL_WINDOW
     if end <= datetime.now(UTC):
         raise H2AuthError("the delivery's window is already over")
     broker_ca = _der(arguments.broker_ca) if arguments.broker_ca else None

@@ -11,7 +11,7 @@ from ..checks.policy import DEFAULT_POLICY, Policy
 from ..checks.report import Report
 from ..checks.verdict import Verdict
 from ..errors import H2AuthError, UnusableAudioError
-from ..models.network import SHIPPED
+from .options import add_models
 
 NOT_ACCEPTED = 1
 
@@ -31,9 +31,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         default=DEFAULT_POLICY.slack_s,
         help="seconds by which the shorter file may start early or end late (default: %(default)s)",
     )
-    parser.add_argument(
-        "--models", metavar="DIR", type=Path, default=SHIPPED, help="models from `h2auth train`"
-    )
+    add_models(parser)
     parser.add_argument("--plot", metavar="PNG", type=Path, help="draw why the pair matched or not")
     parser.add_argument("--json", action="store_true", help="print the verdict as JSON")
 

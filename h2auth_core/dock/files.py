@@ -27,7 +27,7 @@ class FileStore:
             return None
         except OSError as error:
             raise StorageError(f"cannot read {self._path}: {error.strerror}") from None
-        except (ValueError, KeyError, TypeError):
+        except (ValueError, KeyError, TypeError, RecursionError):
             raise StorageError(f"{self._path} is damaged") from None
         if version != VERSION:
             raise StorageError(f"{self._path} needs a newer version of H2Auth")

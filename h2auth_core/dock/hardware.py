@@ -8,6 +8,7 @@ from typing import BinaryIO, cast
 
 import av
 
+from ..audio.microphone import opened
 from ..audio.recording import Recording
 from ..audio.source import Source
 from ..checks.beacon import CODE_BYTES, MIN_RATE_HZ
@@ -66,13 +67,8 @@ class AlsaSpeaker:
 
 async def try_ear(new_ear: Callable[[], Ear]) -> None:
     """Raise unless the microphone works and, where there is a beacon, hears it."""
-    ear = new_ear()
-    try:
-        await ear.open()
+    async with opened(new_ear()) as ear:
         heard = await ear.listen(ATTEMPTS[0].duration_s, secrets.token_bytes(CODE_BYTES))
-    finally:
-        ear.stop()
-        await ear.stopped()
     if ear.range_m and heard.recording.rate_hz < MIN_RATE_HZ:
         raise DockError(f"the beacon needs a microphone of {MIN_RATE_HZ} Hz or more")
     if ear.range_m and heard.beacon is None:

@@ -50,11 +50,12 @@ class Pairing:
     @classmethod
     async def load(cls, store: DeliveryStore, *, reset: bool = False) -> Self:
         """Read the pairing. A new or reset dock gets a new code."""
-        stored = await store.load() or {"dock_id": secrets.token_hex(8)}
+        stored = await store.load() or {}
+        if reset or "code" not in stored:
+            pairing = cls(store, stored.get("dock_id") or secrets.token_hex(8), d.new_code())
+            await pairing.save()
+            return pairing
         try:
-            if reset or "code" not in stored:
-                await (pairing := cls(store, stored["dock_id"], d.new_code())).save()
-                return pairing
             keys = d.DockKeys.from_text(stored["keys"], d.DOCK) if stored["keys"] else None
             return cls(store, stored["dock_id"], stored["code"], keys)
         except (KeyError, TypeError, TicketError):

@@ -7,7 +7,7 @@ from contextlib import AbstractAsyncContextManager, AsyncExitStack, suppress
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
-from ..audio.microphone import Microphone
+from ..audio.microphone import Microphone, opened
 from ..audio.recording import Recording
 from ..checks.report import Report, Testimony
 from ..errors import H2AuthError, MicrophoneError, TicketError, TransportError
@@ -23,9 +23,9 @@ from .calibration import Calibration
 from .errors import CalibrationError, FlightError
 
 if TYPE_CHECKING:
+    from ..witnesses.airframe.identification import Identification
     from ..witnesses.ground_track import Finding
     from .flight import Flight
-    from .inertial import Identification
     from .lookout import Lookout
     from .rotors import Rotors
 
@@ -118,8 +118,7 @@ class Agent:
 
         async def call() -> DroneResult:
             async with AsyncExitStack() as parts:
-                microphone = hearing.listening(self.new_microphone)
-                body.microphone = await parts.enter_async_context(microphone)
+                body.microphone = await parts.enter_async_context(opened(self.new_microphone()))
                 transport = await self._dial(dial, parts)
                 return await visit_home(ticket, transport, body, wait_s=wait_s, on_state=on_state)
 

@@ -8,9 +8,9 @@ from pathlib import Path
 
 import voluptuous as vol
 
+from ..checks.level import LOUDNESS_EXPONENT
 from ..checks.motion import BLADE_PASS_RANGE_HZ
 from ..protocol.encoding import number
-from ..simulator.sources import LOUDNESS_EXPONENT
 from .errors import CalibrationError
 
 VERSION = 1

@@ -9,8 +9,8 @@ import numpy as np
 
 from ..errors import H2AuthError
 from ..witnesses.airframe import Correction, Readings
+from .corrections import correction_of, parameter_names
 from .errors import NEEDS_EXTRA
-from .inertial import correction_of, parameter_names
 
 try:
     from pyulog import ULog

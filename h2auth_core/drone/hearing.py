@@ -2,14 +2,13 @@
 
 import asyncio
 import logging
-from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import asynccontextmanager
+from collections.abc import Awaitable, Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..audio.microphone import Microphone, StreamMicrophone
+from ..audio.microphone import Microphone, StreamMicrophone, opened
 from ..audio.recording import Recording
 from ..audio.source import Source
 from ..checks.level import MAX_EXCESS_DB, weighted_level_db
@@ -37,18 +36,6 @@ NewMicrophone = Callable[[], Microphone]
 def microphone_at(name: str) -> NewMicrophone:
     """Return a maker of microphones for an ALSA device, such as `default`, or a stream's URL."""
     return partial(StreamMicrophone.at, Source.named(name))
-
-
-@asynccontextmanager
-async def listening(new_microphone: NewMicrophone) -> AsyncIterator[Microphone]:
-    """Keep a microphone open."""
-    microphone = new_microphone()
-    try:
-        await microphone.open()
-        yield microphone
-    finally:
-        microphone.stop()
-        await microphone.stopped()
 
 
 def record(
@@ -90,7 +77,7 @@ async def calibrate(
         raise CalibrationError(f"a propeller has 1 to {MAX_BLADES} blades")
     if rotors:
         await rotors.start()
-    async with listening(new_microphone) as microphone:
+    async with opened(new_microphone()) as microphone:
         parts = [await record(microphone, rotors, PART_S) for _ in range(CALIBRATION_PARTS)]
     samples = np.concatenate([recording.samples for recording, _, _ in parts])
     if np.mean(np.abs(samples) > _NEAR_FULL_SCALE) > MAX_CLIPPED_SHARE:

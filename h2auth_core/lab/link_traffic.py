@@ -10,7 +10,7 @@ from scipy.stats import kurtosis, median_abs_deviation, skew
 
 from ..table import Table
 from ..witnesses.airframe import Number
-from ..witnesses.airframe.bias import Array
+from ..witnesses.earth import Array
 
 NORMAL = "normal"
 KINDS = {

@@ -13,8 +13,8 @@ from sklearn.preprocessing import StandardScaler
 from ..errors import H2AuthError
 from ..models.network import Network
 from ..table import Table
-from ..witnesses.airframe.bias import Array
 from ..witnesses.airframe.traffic import Detector, inputs_of
+from ..witnesses.earth import Array
 from .fitting import unscaled
 
 Flags = NDArray[np.bool_]

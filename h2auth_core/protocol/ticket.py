@@ -4,7 +4,7 @@ import re
 import secrets
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from datetime import datetime
+from datetime import datetime, timedelta
 from pathlib import Path
 from typing import BinaryIO, Self
 
@@ -20,6 +20,7 @@ from .encoding import MalformedError, decode, exact_bytes, fields, number, optio
 from .roles import Role
 from .ticket_text import MAX_TICKET_CHARS, unwrap, wrap
 
+USUAL_WINDOW = timedelta(hours=4)
 MAX_WINDOW_S = 31 * 24 * 3600
 BEACON_RANGES_M = (1.0, MAX_RANGE_M)
 KEY_BYTES = 32

@@ -8,6 +8,7 @@ from numpy.random import Generator
 
 from ..audio.spectra import Floats
 from ..checks.beacon import SPEED_OF_SOUND_M_S
+from ..checks.level import LOUDNESS_EXPONENT
 from .signals import (
     RATE_HZ,
     Resonance,
@@ -25,9 +26,6 @@ from .signals import (
 
 OTHER_MOMENT_S = 3.5
 """Two moments of one recording lie at least this far apart, which is beyond any lag search."""
-LOUDNESS_EXPONENT = 2.5
-"""Sound pressure grows with this power of the rotor speed."""
-
 _TABLE = 4096
 
 

@@ -9,10 +9,9 @@ import numpy as np
 
 from ..audio.recording import Recording
 from ..audio.spectra import decibels
-from ..checks.level import weighted_level_db
+from ..checks.level import LOUDNESS_EXPONENT, weighted_level_db
 from ..checks.pair_folder import DRONE_FILE, REPORT_FILE, VERIFIER_FILE, save_pair
 from ..checks.report import Report, RotorSpeeds
-from .sources import LOUDNESS_EXPONENT
 
 SCENE_FILE = "scene.json"
 

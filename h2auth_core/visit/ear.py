@@ -5,7 +5,7 @@ from collections.abc import Awaitable
 from dataclasses import dataclass
 from typing import Protocol
 
-from ..audio.microphone import Microphone
+from ..audio.microphone import Listener, Microphone
 from ..audio.recording import Recording
 from ..checks.beacon import BeaconHeard, beacon_sound, hear_beacon
 
@@ -18,28 +18,15 @@ class Heard:
     beacon: BeaconHeard | None = None
 
 
-class Ear(Protocol):
-    """Opens once, for a visit or a test. Its failures are `MicrophoneError`."""
-
-    @property
-    def codec(self) -> str:
-        """FFmpeg's name for the microphone's codec, once it is open."""
+class Ear(Listener, Protocol):
+    """A door's microphone, here or in a dock."""
 
     @property
     def range_m(self) -> float | None:
         """Once it is open: the greatest distance that passes, if there is a beacon."""
 
-    async def open(self) -> None:
-        """Return once live samples flow."""
-
     def listen(self, duration_s: float, code: bytes | None) -> Awaitable[Heard]:
         """Record from the moment of this call, and play a code if there is a speaker."""
-
-    def stop(self) -> None:
-        """Stop listening. Safe to call in any state."""
-
-    async def stopped(self) -> None:
-        """Return once a stopped ear has let go of its microphone."""
 
 
 class Speaker(Protocol):

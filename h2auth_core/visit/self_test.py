@@ -5,6 +5,7 @@ import secrets
 from contextlib import suppress
 from dataclasses import dataclass
 
+from ..audio.microphone import opened
 from ..checks.level import weighted_level_db
 from ..errors import TransportError
 from .ear import Ear
@@ -29,12 +30,8 @@ class Hearing:
 
 async def try_microphone(ear: Ear) -> Hearing:
     """Listen for a moment, keep no sound, and raise `MicrophoneError` if a visit would."""
-    try:
-        await ear.open()
+    async with opened(ear):
         recording = (await ear.listen(LISTEN_S, None)).recording
-    finally:
-        ear.stop()
-        await ear.stopped()
     level_db = await asyncio.to_thread(weighted_level_db, recording)
     return Hearing(ear.codec, recording.rate_hz, level_db)
 

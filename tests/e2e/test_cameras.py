@@ -241,3 +241,18 @@ def test_neither_talk_back_nor_video_is_opened(seen):
 def test_no_connection_or_thread_outlasts_a_visit(seen):
     assert not any(getattr(each, "listeners", 0) for each in seen.values())
     assert not any("H2Auth" in thread.name for thread in threading.enumerate())
+
+
+async def test_an_rtsps_cameras_certificate_is_verified(tmp_path, monkeypatch):
+    """FFmpeg's RTSP client has to hand our options on to its TLS."""
+    async with Camera(Air(take_of("genuine").verifier)).serving(tls=True) as camera:
+        with pytest.raises(MicrophoneError, match="certificate may not be trusted"):
+            await try_microphone(ear(camera.url))
+        assert camera.asked_for == []
+
+        unverified = StreamMicrophone.at(Source.stream(camera.url, verify_tls=False))
+        assert (await try_microphone(LocalEar(unverified))).rate_hz == RATE_HZ
+
+        (tmp_path / "ca.pem").write_text(camera.certificate)
+        monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "ca.pem"))
+        assert (await try_microphone(ear(camera.url))).rate_hz == RATE_HZ

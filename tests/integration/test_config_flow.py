@@ -17,7 +17,7 @@ def camera_with(**source):
         patch(
             "homeassistant.components.camera.get_camera_from_entity_id", return_value=camera
         ) as found,
-        patch("custom_components.h2auth.microphone.get_camera_from_entity_id", found),
+        patch("custom_components.h2auth.cameras.get_camera_from_entity_id", found),
     ):
         yield found
 
@@ -77,7 +77,7 @@ async def test_a_camera_may_sign_its_own_certificate_and_is_kept_by_its_registry
         step = await answer(hass, await submit(hass, "camera", camera=camera.entity_id), {})
 
     assert (step["title"], step["data"]) == ("Front door", {"camera": camera.id})
-    source.assert_called_with(hass, camera.entity_id)
+    assert source.call_args_list[0].args == (hass, camera.entity_id)
 
 
 @pytest.mark.parametrize(("platform", "error"), [("reolink", "silent_reolink"), ("tapo", "silent")])

@@ -8,10 +8,11 @@ import pytest
 from homeassistant.components.camera import Camera
 from homeassistant.components.camera.const import DATA_COMPONENT
 from homeassistant.components.image import async_get_image
+from homeassistant.exceptions import HomeAssistantError
 from PIL import Image
 from pytest_homeassistant.common import MockConfigEntry, async_mock_service
 
-from custom_components.h2auth import sight
+from custom_components.h2auth import cameras, sight
 from custom_components.h2auth.h2auth_core.simulator.pictures import view
 
 SNAPSHOT = "image.front_door_last_snapshot"
@@ -97,6 +98,31 @@ async def test_without_a_picture_the_box_stays_shut(home, porch, box, content, m
     assert ((await home.deliver())["reason"], box.commands) == ("no_picture", [])
     assert home.state(SNAPSHOT).state == "unavailable"
     assert "secret" not in caplog.text
+    assert list(home.repairs) == ["camera"]
+
+
+async def test_the_doors_test_finds_a_dead_camera_and_sees_it_mended(home, hass, porch, box):
+    button = {"entity_id": "button.front_door_test_microphone_and_messaging"}
+    porch.content = None
+    with pytest.raises(HomeAssistantError, match="The test failed"):
+        await hass.services.async_call("button", "press", button, blocking=True)
+    assert "**Camera:** Cannot be used: the camera gave no picture" in home.notifications[0]
+    assert list(home.repairs) == ["camera"]
+
+    porch.show(None)
+    await hass.services.async_call("button", "press", button, blocking=True)
+    assert "**Camera:** Gives a picture" in home.notifications[0]
+    assert home.repairs == {}
+
+
+async def test_dropping_a_dead_camera_ends_its_repair(home, hass, porch, box):
+    porch.content = None
+    await home.entry.runtime_data.health.async_test()
+    assert list(home.repairs) == ["camera"]
+
+    await home.options("witnesses", {})
+    await hass.async_block_till_done()
+    assert home.repairs == {}
 
 
 async def test_an_old_picture_of_a_drone_opens_nothing(home, porch, box):
@@ -112,7 +138,7 @@ async def test_a_stream_is_asked_for_its_next_keyframe(home, porch, box, monkeyp
         return await camera.async_camera_image()
 
     monkeypatch.setattr(Porch, "use_stream_for_stills", property(lambda _: True))
-    monkeypatch.setattr(sight, "async_get_stream_image", keyframe)
+    monkeypatch.setattr(cameras, "async_get_stream_image", keyframe)
 
     assert (await home.deliver())["result"] == "delivered"
 

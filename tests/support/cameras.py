@@ -14,6 +14,7 @@ import numpy as np
 
 from devstack import LOOPBACK
 from devstack.processes import Server
+from tests.support.http_audio import self_signed
 
 RATE_HZ = 8000
 PACKET = 160
@@ -60,9 +61,10 @@ class Camera:
         return self.air.packets()
 
     @asynccontextmanager
-    async def serving(self):
-        async with await asyncio.start_server(self._serve, LOOPBACK, 0) as server:
-            self.url = f"rtsp://{LOOPBACK}:{server.sockets[0].getsockname()[1]}/door"
+    async def serving(self, *, tls=False):
+        context = self_signed(self) if tls else None
+        async with await asyncio.start_server(self._serve, LOOPBACK, 0, ssl=context) as server:
+            self.url = f"rtsp{'s' * tls}://{LOOPBACK}:{server.sockets[0].getsockname()[1]}/door"
             yield self
             server.abort_clients()
 

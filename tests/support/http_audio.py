@@ -34,7 +34,8 @@ def tone(first, count, rate_hz, level=0.3):
     return level * np.sin(2 * np.pi * TONE_HZ / rate_hz * np.arange(first, first + count))
 
 
-def _self_signed(server):
+def self_signed(server):
+    """Return a TLS context for loopback, and leave its certificate in `server.certificate`."""
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     with tempfile.TemporaryDirectory() as folder:
         write_certificate(certificate := Path(folder, "crt"), key := Path(folder, "key"))
@@ -88,7 +89,7 @@ def http_audio(
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         server.daemon_threads = False
         if tls:
-            server.socket = _self_signed(server).wrap_socket(server.socket, server_side=True)
+            server.socket = self_signed(server).wrap_socket(server.socket, server_side=True)
         server.url = f"http{'s' * tls}://127.0.0.1:{server.server_port}{path}"
         server.listeners = 0
         thread = threading.Thread(target=server.serve_forever, args=(0.02,))

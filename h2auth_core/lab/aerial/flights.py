@@ -8,8 +8,9 @@ from numpy.random import Generator
 from scipy.ndimage import gaussian_filter1d
 from scipy.signal import lfilter
 
+from ...witnesses.earth import GRAVITY_M_S2, Array
 from ...witnesses.ground_track import PICTURES_HZ, Pose
-from ...witnesses.ground_track.geometry import BAROMETER_ERROR_M, RANGEFINDER_ERROR_M, Array
+from ...witnesses.ground_track.geometry import BAROMETER_ERROR_M, RANGEFINDER_ERROR_M
 
 DURATION_S = 20
 TIMES_S = np.arange(DURATION_S * PICTURES_HZ + 1) / PICTURES_HZ
@@ -17,7 +18,6 @@ TIMES_S = np.arange(DURATION_S * PICTURES_HZ + 1) / PICTURES_HZ
 _TICK_S = 0.02
 _LEAD_S = 1.0
 _TICKS_S = np.arange(-_LEAD_S, DURATION_S + _LEAD_S, _TICK_S)
-_GRAVITY_M_S2 = 9.81
 _DRAG_PER_S = 0.2
 
 
@@ -70,7 +70,7 @@ def fly(condition: Condition, rng: Generator) -> Flight:
     heading = course + _smooth(rng, 0.03, 1)
     airspeed = velocity + complex(*rng.normal(0, 2, 2))
     push = (np.gradient(velocity, _TICK_S) + _DRAG_PER_S * airspeed) * np.exp(-1j * heading)
-    lean = push / _GRAVITY_M_S2 + _smooth(rng, 0.015, 0.2) + 1j * _smooth(rng, 0.015, 0.2)
+    lean = push / GRAVITY_M_S2 + _smooth(rng, 0.015, 0.2) + 1j * _smooth(rng, 0.015, 0.2)
     lean *= not condition.gimbal
     states = (
         place_m.real,

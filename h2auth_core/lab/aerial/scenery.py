@@ -10,8 +10,9 @@ from numpy.random import Generator
 from PIL import Image
 from scipy.ndimage import gaussian_filter, map_coordinates
 
+from ...witnesses.earth import GRAVITY_M_S2, Array
 from ...witnesses.ground_track import Lens, Pose
-from ...witnesses.ground_track.geometry import Array, project, to_ground
+from ...witnesses.ground_track.geometry import project, to_ground
 
 SIZE_PX = 320, 240
 LENS = Lens(70)
@@ -21,7 +22,6 @@ _RAYS = 80, 60
 _RELIEF_CELLS = 256
 _RELIEF_WIDTH_M = 4.0
 _WATER_CELLS = 256
-_GRAVITY_M_S2 = 9.81
 _FULL_WELL = 4000
 """Electrons in a white pixel in full light."""
 _READ_NOISE = 6.0
@@ -80,7 +80,7 @@ class Water:
         slopes = np.exp(-0.6 / size**2) / size * downwind
         noise = rng.standard_normal((2, *slopes.shape))
         self._spectrum = slopes * (noise[0] + 1j * noise[1]) * contrast / np.linalg.norm(slopes)
-        self._pace = np.sqrt(_GRAVITY_M_S2 * np.abs(waves))
+        self._pace = np.sqrt(GRAVITY_M_S2 * np.abs(waves))
         self._numbers = np.abs(waves)
 
     def grey(self, places_m: Array, pixel_m: float, time_s: float) -> Array:

@@ -9,8 +9,8 @@ import numpy as np
 from numpy.random import Generator
 
 from ...checks.report import Testimony
+from ...witnesses.earth import Array
 from ...witnesses.ground_track import Finding, GroundTrack, Pose
-from ...witnesses.ground_track.geometry import Array
 from ...witnesses.ground_track.odometry import Step, View, measure
 from ..workers import generator
 from . import visas

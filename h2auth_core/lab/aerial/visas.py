@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 from PIL import Image
 
+from ...witnesses.earth import Array
 from ...witnesses.ground_track import PICTURES_HZ
-from ...witnesses.ground_track.geometry import Array
 
 WINDOW = 5
 """The pictures that a line is fitted to. The paper finds 4 to 6 best."""

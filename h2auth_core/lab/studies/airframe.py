@@ -12,8 +12,9 @@ from scipy.stats import skew
 
 from ...errors import H2AuthError
 from ...witnesses.airframe import Number, Readings, bias_of
-from ...witnesses.airframe.bias import MIN_REST_S, Array
+from ...witnesses.airframe.bias import MIN_REST_S
 from ...witnesses.airframe.traffic import inputs_of
+from ...witnesses.earth import Array
 from ..bench import Bench
 from ..figures import count, table
 from ..link_traffic import COLUMNS, KINDS, NORMAL, simulated_table

@@ -3,13 +3,10 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ...errors import H2AuthError
+from ..earth import GRAVITY_M_S2, Array
 
-Array = NDArray[np.float64]
-
-GRAVITY_M_S2 = 9.80665
 MIN_REST_S = 3
 
 _MIN_RATE_HZ = 10

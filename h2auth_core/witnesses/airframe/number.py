@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...errors import H2AuthError
-from .bias import Array
+from ..earth import Array
 
 TOLERANCES = np.repeat([0.012, 0.25], 3)
 """In rad/s and m/s². The corpus's sensors moved by up to 0.007 and 0.19 since their calibration."""

@@ -10,7 +10,7 @@ import numpy as np
 from ...errors import H2AuthError
 from ...models.network import Network
 from ...table import MAX_BYTES, Table
-from .bias import Array
+from ..earth import Array
 
 VERSION = 1
 

@@ -11,7 +11,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .geometry import USUAL_ACCURACY_M, Array
+from ..earth import Array
+from .geometry import USUAL_ACCURACY_M
 from .odometry import Step
 
 GPS_WANDER_M = 0.12

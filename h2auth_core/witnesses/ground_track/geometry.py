@@ -4,11 +4,9 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ...errors import H2AuthError
-
-Array = NDArray[np.float64]
+from ..earth import Array, rotation
 
 VIEW_RANGE_DEG = 30.0, 120.0
 RANGEFINDER_ERROR_M, BAROMETER_ERROR_M = 1.0, 5.0
@@ -55,20 +53,6 @@ def describe(north_m: float, east_m: float) -> str:
     """Write a movement as its length and bearing."""
     bearing_deg = round(math.degrees(math.atan2(east_m, north_m))) % 360
     return f"{math.hypot(north_m, east_m):.1f} m towards {bearing_deg}°"
-
-
-def rotation(roll_rad: float, pitch_rad: float, yaw_rad: float) -> Array:
-    """Return the matrix from a body's axes to those that it is turned against."""
-    (cr, cp, cy), (sr, sp, sy) = (
-        map(each, (roll_rad, pitch_rad, yaw_rad)) for each in (math.cos, math.sin)
-    )
-    return np.array(
-        [
-            [cp * cy, sr * sp * cy - cr * sy, cr * sp * cy + sr * sy],
-            [cp * sy, sr * sp * sy + cr * cy, cr * sp * sy - sr * cy],
-            [-sp, sr * cp, cr * cp],
-        ]
-    )
 
 
 def to_ground(pose: Pose, size_px: tuple[int, int], lens: Lens) -> Array:

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from PIL import Image
 
-from .geometry import Array, Lens, Pose, project, to_ground
+from ..earth import Array
+from .geometry import Lens, Pose, project, to_ground
 from .matching import Matches, Texture, match, texture_of
 
 PICTURE_PX = 320

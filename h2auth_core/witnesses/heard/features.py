@@ -9,7 +9,7 @@ from functools import cache
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from ...audio.spectra import TINY, Floats, hann
+from ...audio.spectra import TINY, Floats, hann, running_mean
 from ..product import product
 
 RATE_HZ = 8_000
@@ -35,8 +35,7 @@ def features(samples: Floats) -> Floats:
     power = _power(samples, _LONG)
     levels = np.log(power)
     # What is left over the local mean are the tones. Valleys are noise, so they are cut off.
-    sums = np.pad(levels, ((0, 0), (_FLOOR_BINS // 2 + 1, _FLOOR_BINS // 2)), "reflect").cumsum(1)
-    tones = np.maximum(levels - (sums[:, _FLOOR_BINS:] - sums[:, :-_FLOOR_BINS]) / _FLOOR_BINS, -1)
+    tones = np.maximum(levels - running_mean(levels, _FLOOR_BINS), -1)
     tones -= tones.mean()
     spectrum = np.log(_bands(power, _LONG)).mean(axis=0)
     parts = spectrum - spectrum.mean(), _lasting(tones), _combs(tones), _steadiness(samples)

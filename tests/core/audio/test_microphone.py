@@ -121,7 +121,7 @@ async def test_an_address_cannot_name_a_local_file(tmp_path):
 
 async def test_tls_is_verified_against_the_systems_authorities(tmp_path, monkeypatch):
     with http_audio(tls=True) as server:
-        with pytest.raises(MicrophoneError, match="no stream"):
+        with pytest.raises(MicrophoneError, match="certificate may not be trusted"):
             await listen(server.url)
         (tmp_path / "ca.pem").write_text(server.certificate)
         monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "ca.pem"))
