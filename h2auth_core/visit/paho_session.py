@@ -165,7 +165,12 @@ def _dial(broker: Broker, will: Will | None) -> mqtt.Client:
     if parts.username:
         client.username_pw_set(unquote(parts.username), unquote(parts.password or ""))
     if broker.is_encrypted:
-        client.tls_set_context(ssl.create_default_context(cadata=broker.ca))
+        context = ssl.create_default_context(cadata=broker.ca)
+        if broker.ca:
+            # From 3.13 on, Python would refuse a CA that `openssl req -x509` made. The same ticket
+            # must work on every side, whichever CA of the broker's chain it names.
+            context.verify_flags = ssl.VERIFY_X509_PARTIAL_CHAIN
+        client.tls_set_context(context)
     if will:
         client.will_set(*will, QOS, retain=True)
     client.connect(parts.hostname or "", broker.port, _KEEPALIVE_S)

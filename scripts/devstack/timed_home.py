@@ -16,7 +16,9 @@ from .probe import cpu_s, install_probe, watching_stalls
 from .stack import BOX, CAMERA, Stack, add_door, running_home
 from .tables import milliseconds, print_head, print_row
 
-_VISITS = 5
+_VISITS = 20
+_WATCHED_VISITS = 5
+_TARGET_S = 2.3
 _IDLE_S = 15
 _SIZES = (10, 100, 1000)
 
@@ -36,7 +38,8 @@ async def _visits(stack: Stack, name: str, seeds: range) -> None:
     seconds = [row.seconds for row in rows if row.seconds and row.box_opened]
     print_row(
         f"{name}: first sample to both verdicts, {len(seconds)} of {len(rows)} accepted",
-        f"Median {statistics.median(seconds):.2f} s, slowest {max(seconds):.2f} s",
+        f"Median {statistics.median(seconds):.2f} s, slowest {max(seconds):.2f} s,"
+        f" {sum(each <= _TARGET_S for each in seconds)} within {_TARGET_S} s",
         *map(milliseconds, (stalls.wall_s, stalls.cpu_s)),
     )
 
@@ -120,7 +123,11 @@ async def time_home(folder: Path, seed: int) -> None:
         async with _row(stack, "Turn on the camera, with imports and its test"):
             await stack.set_witnesses(must_see=CAMERA)
         stack.doorbell.show("drone")
-        await _visits(stack, "Visits that the camera must see", range(seed, seed + 3))
+        await _visits(
+            stack,
+            "Visits that the camera must see",
+            range(seed + _VISITS, seed + _VISITS + _WATCHED_VISITS),
+        )
         await stack.set_witnesses()
 
         await _time_deliveries(stack)

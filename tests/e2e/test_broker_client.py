@@ -6,12 +6,17 @@ import resource
 import signal
 import tracemalloc
 from contextlib import ExitStack
+from datetime import UTC, datetime, timedelta
 
 import pytest
+from cryptography.hazmat.primitives.serialization import Encoding
 
+from devstack import LOOPBACK
 from devstack.broker import Broker
-from devstack.processes import until
+from devstack.processes import free_port, until
 from h2auth_core.errors import TransportError
+from h2auth_core.protocol.broker import Broker as Address
+from h2auth_core.protocol.credentials import Identity
 from h2auth_core.protocol.frames import MAX_FRAME_BYTES
 from h2auth_core.visit.paho_session import MAX_UNSENT
 from h2auth_core.visit.paho_transport import PahoTransport
@@ -94,4 +99,29 @@ async def test_a_server_that_is_no_broker_is_named():
         url = f"mqtt://127.0.0.1:{server.sockets[0].getsockname()[1]}"
         with pytest.raises(TransportError, match="broker"):
             async with PahoTransport.connect(url):
+                pass
+
+
+def new_authority():
+    """Return a CA as `openssl req -x509` makes one: it states no key usage."""
+    now = datetime.now(UTC)
+    return Identity.issue("Carrier", now, now + timedelta(1), is_ca=True)
+
+
+async def test_a_brokers_own_ca_may_be_a_plain_one_and_no_other_will_do(tmp_path):
+    authority, now = new_authority(), datetime.now(UTC)
+    server = Identity.issue("localhost", now, now + timedelta(1), issuer=authority)
+    (pem := tmp_path / "server.pem").write_bytes(server.to_pem())
+    broker, tls_port = Broker(tmp_path / "broker"), free_port()
+    broker.more_configuration = f"listener {tls_port} {LOOPBACK}\ncertfile {pem}\nkeyfile {pem}\n"
+
+    def trusting(ca):
+        der = ca.certificate.public_bytes(Encoding.DER)
+        return PahoTransport.connect(Address(f"mqtts://localhost:{tls_port}", der))
+
+    async with broker:
+        async with trusting(authority) as transport:
+            assert await try_messaging(transport) > 0
+        with pytest.raises(TransportError, match="certificate verify failed"):
+            async with trusting(new_authority()):
                 pass
