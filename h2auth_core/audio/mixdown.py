@@ -29,7 +29,8 @@ def mix_down(
 
 def samples_of(mono: av.AudioFrame) -> NDArray[np.float32]:
     """Return the samples of a frame that was mixed down."""
-    return cast("NDArray[np.float32]", mono.to_ndarray()[0])
+    # `to_ndarray` would stack and copy them, which takes longer than decoding a packet.
+    return np.frombuffer(mono.planes[0], np.float32, mono.samples)
 
 
 def _graph(first: av.AudioFrame, rate_hz: int, frame_size: int | None) -> av.filter.Graph:
