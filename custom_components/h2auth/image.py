@@ -19,7 +19,6 @@ PARALLEL_UPDATES = 0
 
 @dataclass(frozen=True, kw_only=True)
 class _Description(ImageEntityDescription):
-    content_type: str
     picture: Callable[[DoorRuntime], tuple[datetime, bytes] | None]
     attributes: Callable[[DoorRuntime], dict[str, Any] | None] = lambda _: None
 
@@ -30,12 +29,9 @@ def _sighting(runtime: DoorRuntime) -> dict[str, Any] | None:
     return {"drone": sighting.drone, ATTR_PROBABILITY: round(sighting.probability, 2)}
 
 
-_ATTEMPT = _Description(
-    key="last_attempt", content_type="image/png", picture=lambda runtime: runtime.journal.picture
-)
+_ATTEMPT = _Description(key="last_attempt", picture=lambda runtime: runtime.journal.picture)
 _SNAPSHOT = _Description(
     key="last_snapshot",
-    content_type="image/jpeg",
     picture=lambda runtime: runtime.eye.picture if runtime.eye else None,
     attributes=_sighting,
 )
@@ -56,14 +52,13 @@ async def async_setup_entry(
 
 
 class AttemptImage(DoorEntity, ImageEntity):
-    """A picture that is held in memory only."""
+    """A JPEG that is held in memory only."""
 
     entity_description: _Description
 
     def __init__(self, runtime: DoorRuntime, description: _Description) -> None:
         DoorEntity.__init__(self, runtime, description)
         ImageEntity.__init__(self, runtime.hass)
-        self._attr_content_type = description.content_type
 
     @property
     @override

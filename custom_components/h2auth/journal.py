@@ -86,8 +86,8 @@ class Journal:
         )
 
     async def _draw(self, attempt: Attempt) -> None:
-        png = await self._hass.async_add_executor_job(_png, attempt)
-        self.picture = dt_util.utcnow(), png
+        jpeg = await self._hass.async_add_executor_job(_jpeg, attempt)
+        self.picture = dt_util.utcnow(), jpeg
         self._runtime.changed()
 
     def _report_rehearsal(self, event: Event, data: dict[str, Any]) -> None:
@@ -110,6 +110,7 @@ class Journal:
         self.notify("rehearsal", report)
 
 
-def _png(attempt: Attempt) -> bytes:
-    draw(attempt.examination).save(file := io.BytesIO(), "PNG")
+def _jpeg(attempt: Attempt) -> bytes:
+    # A PNG is no smaller, and takes longer to write than the verdict took.
+    draw(attempt.examination).save(file := io.BytesIO(), "JPEG", quality=90, subsampling=0)
     return file.getvalue()

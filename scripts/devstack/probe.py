@@ -22,7 +22,7 @@ class Stalls:
     cpu_s: float = 0.0
     """The most CPU time that the loop's thread used between two runs, garbage collection aside."""
     stalls: list[dict[str, float]] = field(default_factory=list)
-    """Each of over 10 ms, with the time spent waiting for a core and collecting garbage."""
+    """Each of over 10 ms, with the time spent collecting garbage."""
 
 
 async def install_probe(home: HomeAssistant) -> None:

@@ -5,7 +5,6 @@
 
 import asyncio
 import gc
-import os
 import resource
 import sys
 import time
@@ -29,22 +28,18 @@ class _Heartbeat:
         self.stalls: list[dict[str, float]] = []
         self.worst = {"wall_s": 0.0, "cpu_s": 0.0}
         self._collecting_s = self._collection_began_s = 0.0
-        self._schedule = os.open("/proc/thread-self/schedstat", os.O_RDONLY)
         self._last = self._clocks()
         self._timer = asyncio.get_running_loop().call_later(_BEAT_S, self._beat)
         gc.callbacks.append(self._collection)
 
     def stop(self) -> None:
         self._timer.cancel()
-        os.close(self._schedule)
         gc.callbacks.remove(self._collection)
 
     def _clocks(self) -> dict[str, float]:
-        waited_ns = os.pread(self._schedule, 100, 0).split()[1]
         return {
             "wall_s": time.monotonic(),
             "cpu_s": time.thread_time(),
-            "no_core_s": int(waited_ns) / 1e9,
             "collecting_s": self._collecting_s,
         }
 

@@ -39,8 +39,9 @@ _CAMERA_EVERY_S = 15
 _BROKER_EVERY_S = 90
 _LONG_STALL_S = 0.05
 _COLUMNS = (
-    *("Visits", "Junk a second", "Longest stall", "Of it: loop, no core, collector"),
-    *("Most loop CPU in one", "Over 50 ms", "Resident", "Python blocks", "Threads, files, tasks"),
+    *("Visits", "Junk a second", "Most loop CPU in a stall", "Full collections: stall"),
+    *("Other stalls: longest", "Of those, over 50 ms"),
+    *("Resident", "Python blocks", "Threads, files, tasks"),
 )
 
 
@@ -114,15 +115,15 @@ def _takes(scene: str) -> Iterator[Take]:
 
 
 def _print_round(visits: int, junk_per_s: float, stalls: Stalls, held: dict[str, int]) -> None:
-    longest = max(stalls.stalls, key=lambda stall: stall["wall_s"], default={})
-    parts = (longest.get(part, 0) for part in ("cpu_s", "no_core_s", "collecting_s"))
+    collections = [each for each in stalls.stalls if each["collecting_s"] > _LONG_STALL_S]
+    others_s = [each["wall_s"] for each in stalls.stalls if each not in collections]
     print_row(
         f"{visits:,}",
         f"{junk_per_s:,.0f}",
-        milliseconds(stalls.wall_s),
-        ", ".join(f"{1000 * part_s:.0f}" for part_s in parts) + " ms",
         milliseconds(stalls.cpu_s),
-        sum(stall["wall_s"] > _LONG_STALL_S for stall in stalls.stalls),
+        ", ".join(milliseconds(each["wall_s"]) for each in collections) or "None",
+        milliseconds(max(others_s, default=0)),
+        sum(each > _LONG_STALL_S for each in others_s),
         f"{held['resident_bytes'] / 1e6:.0f} MB",
         f"{held['blocks']:,}",
         f"{held['threads']}, {held['files']}, {held['tasks']}",

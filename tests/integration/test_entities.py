@@ -39,7 +39,8 @@ async def test_a_delivery_shows_in_every_entity_and_the_logbook(home, hass, new_
     assert home.state("sensor.front_door_match_score").attributes["margin"] > 0
     assert home.state("binary_sensor.front_door_microphone").state == "off"
     picture = await async_get_image(hass, "image.front_door_last_attempt")
-    assert Image.open(io.BytesIO(picture.content)).format == "PNG"
+    assert Image.open(io.BytesIO(picture.content)).format == "JPEG"
+    assert picture.content_type == "image/jpeg"
     logbook.async_describe_events(hass, lambda *described: describers.append(described[-1]))
     (entry,) = map(describers[0], told)
     assert (entry["name"], entry["message"][:10]) == ("Tea", "Delivered.")
