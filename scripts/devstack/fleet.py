@@ -163,6 +163,7 @@ def main() -> None:
     print(
         f"{len(right)} of {len(visits)} parcels were released, each at its own home and only there"
     )
+    print(f"Endings: {dict(Counter(str(each.drone.ending.reason) for each in visits))}")
     print(f"Attempts: {dict(Counter(each.drone.attempts for each in visits))}")
     seconds = [each.drone.seconds or 0 for each in right]
     print(f"First sample to both verdicts: {_spread(seconds)} s")
