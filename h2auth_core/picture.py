@@ -11,6 +11,7 @@ from PIL import Image, ImageDraw, ImageFont
 from .audio.spectra import TINY
 from .checks import match
 from .checks.judge import Examination
+from .checks.search import Search
 from .checks.sound import BAND_HZ, Sound
 from .checks.verdict import Outcome, Verdict
 
@@ -108,7 +109,7 @@ def _checks(pen: ImageDraw.ImageDraw, verdict: Verdict) -> None:
             pen.text((_LEFT + 44, top), claim, _INK)
 
 
-def _lags(pen: ImageDraw.ImageDraw, found: match.Search) -> None:
+def _lags(pen: ImageDraw.ImageDraw, found: Search) -> None:
     left, top, right, bottom = _LAG_BOX
     likeness = np.maximum(found.curves.sum(axis=0), 0)
     first_s, last_s = found.lags_s.min(), found.lags_s.max()

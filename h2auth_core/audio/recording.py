@@ -81,11 +81,15 @@ class Recording:
         except (av.FFmpegError, OSError) as error:
             raise UnusableAudioError("the file is empty, damaged or not audio") from error
 
-    def encode(self, file: BinaryIO, *, container: str = "wav", codec: str = "pcm_s16le") -> None:
+    def encode(
+        self, file: BinaryIO, *, container: str = "wav", codec: str = "pcm_s16le", bit_rate: int = 0
+    ) -> None:
         """Write the sound to an open file, with a container and a codec as FFmpeg names them."""
         with av.open(file, "w", format=container) as output:
             stream = output.add_stream(codec, rate=self.rate_hz, layout="mono")
             assert isinstance(stream, av.AudioStream)
+            if bit_rate:
+                stream.bit_rate = bit_rate
             output.mux(stream.encode(self._frame(self.samples)) + stream.encode(None))
 
     def resampled(self, rate_hz: int) -> "Recording":

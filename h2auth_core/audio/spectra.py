@@ -1,5 +1,7 @@
 """Short-time spectra and their inverse, on numpy alone: importing scipy.signal takes a second."""
 
+from functools import cache
+
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
@@ -13,13 +15,15 @@ TINY = 1e-12
 """Keeps a quotient or a logarithm finite where there is no sound."""
 
 
-def stft(samples: Floats, frame: int) -> Complexes:
+def stft(samples: Floats, frame: int, overlap: int = OVERLAP) -> Complexes:
     """Return Hann-windowed spectra, shape (frames, frame // 2 + 1).
 
-    Frame `n` is centred on sample `n * frame // OVERLAP`.
+    Frame `n` is centred on sample `n * frame // overlap`.
     """
     padded = np.pad(samples.astype(np.float32), frame // 2)
-    return np.fft.rfft(sliding_window_view(padded, frame)[:: frame // OVERLAP] * hann(frame))
+    frames = sliding_window_view(padded, frame)[:: frame // overlap]
+    # Unless it has a factor to apply, numpy transforms in double precision, eight times slower.
+    return np.fft.rfft(frames * (frame * hann(frame)), norm="forward")
 
 
 def istft(spectra: Complexes, count: int) -> Floats:
@@ -34,6 +38,7 @@ def istft(spectra: Complexes, count: int) -> Floats:
     return hops.ravel()[frame // 2 :][:count] / (OVERLAP * float(np.mean(window**2)))
 
 
+@cache
 def hann(count: int) -> Floats:
     """Return a periodic Hann window."""
     return np.hanning(count + 1)[:-1].astype(np.float32)
@@ -41,7 +46,10 @@ def hann(count: int) -> Floats:
 
 def median(values: Floats, axis: int) -> Floats:
     """Return the middle value along an axis, which stays. Sorting is quicker than `np.median`."""
-    return np.sort(values, axis).take([values.shape[axis] // 2], axis)
+    # Rows that lie together in memory sort ten times as fast.
+    rows = np.array(np.moveaxis(values, axis, -1), order="C")
+    rows.sort()
+    return np.expand_dims(rows[..., values.shape[axis] // 2], axis)
 
 
 def running_median(values: Floats, width: int) -> Floats:
@@ -56,6 +64,20 @@ def running_mean(values: Floats, width: int) -> Floats:
     sums = np.pad(values, ((0, 0), (width // 2 + 1, width // 2)), "reflect").cumsum(axis=1)
     means: Floats = (sums[:, width:] - sums[:, :-width]) / width
     return means
+
+
+def power(spectra: Complexes) -> Floats:
+    """Return the squared magnitudes."""
+    squares: Floats = np.square(np.abs(spectra))
+    return squares
+
+
+def phasors(radians: Floats) -> Complexes:
+    """Return `exp(1j * radians)` in single precision, in a tenth of the time."""
+    angle = radians.astype(np.float32)
+    result = np.empty(angle.shape, np.complex64)
+    result.real, result.imag = np.cos(angle), np.sin(angle)
+    return result
 
 
 def norm(values: Floats | Complexes) -> float:

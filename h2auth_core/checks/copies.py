@@ -6,6 +6,8 @@ from ..audio.spectra import TINY, Complexes, fast_length, norm
 from .alignment import Aligned
 from .sound import BAND_HZ
 
+_STILL_S = 0.00015
+"""A delay that changes by more than this belongs to something that moves."""
 _WHITENED = 0.35
 """The correlation that a codec at 8 kbit/s leaves. Microphones centimetres apart reach 0.64, so
 a copy must also show one of the two signs below."""
@@ -21,7 +23,10 @@ microphones differ by 0.85 dB or more."""
 def is_copy(pair: Aligned) -> bool:
     """Tell whether the two sounds have one fixed delay and one gain at all frequencies."""
     drone, verifier = pair.drone, pair.verifier
-    if _correlation(drone.whitened, verifier.whitened) < _WHITENED:
+    if (
+        np.ptp(pair.delay_s) > _STILL_S
+        or _correlation(drone.whitened, verifier.whitened) < _WHITENED
+    ):
         return False
     drone_db, verifier_db = (
         10 * np.log10(np.mean(np.abs(side.spectra) ** 2, axis=0) + TINY)

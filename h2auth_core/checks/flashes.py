@@ -6,7 +6,7 @@ about the rotors, so the judge mutes it and searches again.
 
 import numpy as np
 
-from ..audio.spectra import OVERLAP, TINY
+from ..audio.spectra import OVERLAP, TINY, power
 from .alignment import Aligned
 from .sound import FRAME, HOP, Sound
 
@@ -18,8 +18,8 @@ _CRACKLE = 1.5
 
 def without_flashes(drone: Sound, pair: Aligned) -> Sound | None:
     """Return the drone's sound with an aligned pair's flashes muted, or None if there are none."""
-    peaks = np.abs(np.fft.fft(pair.cross, FRAME)).max(axis=1)
-    likeness = peaks / (np.linalg.norm(pair.cross, axis=1) + TINY)
+    peaks = np.abs(np.fft.ifft(pair.cross, FRAME)).max(axis=1)
+    likeness = peaks / (np.sqrt(power(pair.cross).sum(axis=1)) + TINY)
     flashes = likeness > _STANDS_OUT * np.median(likeness)
     if not flashes.any():
         return None
@@ -32,5 +32,5 @@ def without_flashes(drone: Sound, pair: Aligned) -> Sound | None:
 def is_crackle(sound: Sound) -> bool:
     """Tell whether a sound consists of clicks, so dense that no frame stands out as a flash."""
     samples = sound.whitened_samples
-    power = np.mean(samples[: len(samples) // HOP * HOP].reshape(-1, HOP) ** 2, axis=1)
-    return bool(np.mean(power**2) > _CRACKLE * np.mean(power) ** 2)
+    powers = np.mean(samples[: len(samples) // HOP * HOP].reshape(-1, HOP) ** 2, axis=1)
+    return bool(np.mean(powers**2) > _CRACKLE * np.mean(powers) ** 2)

@@ -7,8 +7,9 @@ import numpy as np
 
 from ..audio.recording import Recording
 from ..audio.spectra import decibels
-from .report import Report
-from .verdict import CheckResult, Reason
+from .evidence import Evidence
+from .quality import is_windy
+from .verdict import CheckResult, Finding, Reason
 
 LOUDNESS_EXPONENT = 2.5
 """Sound pressure is taken to grow with this power of the rotor speed."""
@@ -20,19 +21,19 @@ MAX_SHORTFALL_DB = 10.0
 """Further below its calibration, the microphone is covered or broken and its level says nothing."""
 
 
-def check_level(report: Report | None) -> CheckResult:
+def check_level(evidence: Evidence) -> Finding:
     """Compare the reported level with the expected one. The score is the excess in dB."""
-    if report is None:
-        return CheckResult(None)
-    excess_db = float(report.level_db) - float(report.expected_level_db)
+    report = evidence.report
+    excess_db = float(report.level_db) - float(report.expected_level_db) if report else -np.inf
     if not excess_db >= -MAX_SHORTFALL_DB:
-        return CheckResult(None)
-    return CheckResult(excess_db <= MAX_EXCESS_DB, excess_db, MAX_EXCESS_DB - excess_db)
-
-
-def why_loud(level: CheckResult) -> Reason:
-    """Name the cause of a failed check. Only what no ambient sound reaches is called an attack."""
-    return Reason.TOO_LOUD if (level.score or 0) > ATTACK_EXCESS_DB else Reason.NOISY
+        return Finding(CheckResult(None), Reason.NO_REPORT)
+    result = CheckResult(excess_db <= MAX_EXCESS_DB, excess_db, MAX_EXCESS_DB - excess_db)
+    if result.passed:
+        return Finding(result)
+    if is_windy(evidence.drone):
+        return Finding(result, Reason.WIND)
+    # Only what no ambient sound reaches is called an attack.
+    return Finding(result, Reason.TOO_LOUD if excess_db > ATTACK_EXCESS_DB else Reason.NOISY)
 
 
 def weighted_level_db(recording: Recording) -> float:

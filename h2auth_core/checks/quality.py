@@ -4,8 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..audio.spectra import decibels, hann, median, running_median, stft
-from .similarity import BLOCK_FRAMES
+from ..audio.spectra import OVERLAP, decibels, hann, median, running_median, stft
 from .sound import FRAME, RATE_HZ, Sound
 from .verdict import Reason
 
@@ -23,10 +22,13 @@ _LOST_SHARE = 0.1
 """With more of the samples clipped or missing, a mismatch proves nothing."""
 _FINE_FRAME = 2048
 _WIND_HZ = (100, 400)
+_WIND_BINS = 41
+"""160 Hz, which is wider than the hump that several wavering rotors make."""
 _WIND_SHARE = 0.75
 """Rotors put their power into tones, so this much between the low ones is wind. Rumble below the
 band is left out, since it does the checks no harm."""
 _FLOOR_BINS = 15
+_TONE_FRAMES = 16
 _TONE_DB = 6.0
 _LEAST_TONE_SHARE = 0.004
 """One bin of the band: noise alone all but never stands out by `_TONE_DB`."""
@@ -57,14 +59,14 @@ def _gap_share(sound: Sound) -> float:
 def is_windy(sound: Sound) -> bool:
     """Tell whether low rumble makes up most of a sound."""
     power = np.mean(np.abs(stft(sound.samples, _FINE_FRAME)) ** 2, axis=0)
-    rumble = np.minimum(power, 2 * running_median(power, 11))
+    rumble = np.minimum(power, 2 * running_median(power, _WIND_BINS))
     low, high = (edge_hz * _FINE_FRAME // RATE_HZ for edge_hz in _WIND_HZ)
     return bool(rumble[low:high].sum() > _WIND_SHARE * power[low:].sum())
 
 
 def _is_hollow(sound: Sound) -> bool:
     """Tell whether most frequencies are empty, so that whitening would find only artefacts."""
-    floor = float(median(np.abs(sound.spectra).ravel(), axis=0)[0])
+    floor = float(median(np.abs(sound.spectra[:: 2 * OVERLAP]).ravel(), axis=0)[0])
     return decibels(floor**2 / float(np.sum(hann(FRAME) ** 2))) < _HOLLOW_DB
 
 
@@ -82,5 +84,5 @@ def _is_poor(sound: Sound) -> bool:
 def _tone_share(sound: Sound) -> float:
     """Return the share of the frequencies at which a tone stands out, over a quarter second."""
     power = np.abs(sound.spectra) ** 2
-    blocks = np.add.reduceat(power, np.arange(0, len(power) - BLOCK_FRAMES // 2, BLOCK_FRAMES))
+    blocks = np.add.reduceat(power, np.arange(0, len(power) - _TONE_FRAMES // 2, _TONE_FRAMES))
     return float(np.mean(blocks > running_median(blocks, _FLOOR_BINS) * 10 ** (_TONE_DB / 10)))

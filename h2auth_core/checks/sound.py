@@ -60,9 +60,6 @@ class Sound:
     @cached_property
     def whitened_samples(self) -> Floats:
         """The sound that has the whitened spectra."""
-        return samples_from(self.whitened, len(self.samples))
-
-
-def samples_from(spectra: Complexes, count: int) -> Floats:
-    """Return the sound that has some short-time spectra within `BAND`, and nothing outside it."""
-    return istft(np.pad(spectra, ((0, 0), (BAND.start, FRAME // 2 + 1 - BAND.stop))), count)
+        spectra = np.zeros((len(self.whitened), FRAME // 2 + 1), np.complex64)
+        spectra[:, BAND] = self.whitened
+        return istft(spectra, len(self.samples))

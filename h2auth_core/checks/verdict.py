@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import NamedTuple
 
 
 class Outcome(StrEnum):
@@ -43,11 +44,20 @@ class Reason(StrEnum):
         """What happened and what to try, for a person to read."""
         return _ADVICE[self]
 
+    def outcome(self, *, final: bool) -> Outcome:
+        """Return what this reason means for an attempt, which may be a visit's last."""
+        if self is Reason.VERIFIED:
+            return Outcome.ACCEPTED
+        refused = self in _ATTACKS or (final and self in _SUSPICIONS)
+        return Outcome.REJECTED if refused else Outcome.RETRY
 
+
+_ATTACKS = {Reason.TOO_LOUD, Reason.SAME_RECORDING}
+_SUSPICIONS = {Reason.NO_MATCH, Reason.LOUDSPEAKER, Reason.TOO_FAR, Reason.SECOND_BEACON}
 _ADVICE = {
     Reason.VERIFIED: "Both microphones heard the same rotors at the same moment.",
     Reason.NO_MATCH: "The microphones did not hear the same rotors at the same moment.",
-    Reason.UNCLEAR: "The recordings are too faintly alike. Record for longer, or from closer.",
+    Reason.UNCLEAR: "The rotors were not heard clearly enough. Record for longer, or from closer.",
     Reason.TOO_SHORT: "A recording is shorter than a second.",
     Reason.SILENCE: "A recording is silent. Check that its microphone is on.",
     Reason.WIND: "Wind drowns out the rotors. Fit a windscreen, or wait for a lull.",
@@ -74,7 +84,7 @@ _ADVICE = {
 
 @dataclass(frozen=True)
 class CheckResult:
-    """One check's finding."""
+    """Whether one check passed, and by how much."""
 
     passed: bool | None
     """None means not assessed."""
@@ -86,6 +96,17 @@ class CheckResult:
     def at_least(cls, threshold: float, score: float) -> "CheckResult":
         """Return the result of a check that a high score passes."""
         return cls(score >= threshold, score, score - threshold)
+
+
+class Finding(NamedTuple):
+    """What a check hands to the judge."""
+
+    result: CheckResult
+    reason: Reason = Reason.NOT_ASSESSED
+    """Why the result is no pass, if it is none."""
+
+
+NOT_ASSESSED = Finding(CheckResult(None))
 
 
 @dataclass(frozen=True)

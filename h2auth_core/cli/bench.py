@@ -20,8 +20,12 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     add_shared_arguments(parser)
     add_models(parser)
-    parser.add_argument(
+    size = parser.add_mutually_exclusive_group()
+    size.add_argument(
         "--scale", metavar="X", type=float, default=1.0, help="the share of the trials to run"
+    )
+    size.add_argument(
+        "--quick", action="store_true", help="a tenth of the judge's main studies, for daily work"
     )
     parser.add_argument("--plots", metavar="DIR", type=Path, help="where to write the plots")
 
@@ -31,10 +35,11 @@ def run(arguments: Namespace) -> int:
     require_extra()
     from ..lab.bench import Bench
     from ..lab.pairs import load_pairs
-    from ..lab.studies import STUDIES
+    from ..lab.studies import QUICK, QUICK_SCALE, STUDIES
     from ..lab.workers import Workers
 
-    names = arguments.studies or (["pairs"] if arguments.pairs else list(STUDIES))
+    usual = QUICK if arguments.quick else ("pairs",) if arguments.pairs else STUDIES
+    names = arguments.studies or list(usual)
     if unknown := [name for name in names if name not in STUDIES]:
         raise H2AuthError(f"there is no study {unknown[0]!r}; choose from {', '.join(STUDIES)}")
     if names == ["pairs"] and not (arguments.pairs or arguments.corpus):
@@ -53,7 +58,7 @@ def run(arguments: Namespace) -> int:
             pairs=pairs,
             models=arguments.models,
             seed=arguments.seed,
-            scale=arguments.scale,
+            scale=QUICK_SCALE if arguments.quick else arguments.scale,
             plots=arguments.plots,
         )
         for name in names:

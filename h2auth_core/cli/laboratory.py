@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ..errors import H2AuthError
 
-_EXTRA = ("sklearn", "matplotlib", "tqdm")
+_EXTRA = ("sklearn", "matplotlib", "tqdm", "pyspeex_noise", "webrtc_noise_gain")
 
 
 def add_shared_arguments(parser: ArgumentParser) -> None:

@@ -18,7 +18,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         metavar="N",
         type=natural,
         default=EXAMPLES,
-        help="attempts to simulate, and four sevenths as many for liveness (default: %(default)s)",
+        help="attempts to simulate (default: %(default)s)",
     )
     parser.add_argument(
         "--witness", choices=("heard", "seen"), help="fit this witness, and not the judge's checks"

@@ -9,7 +9,7 @@ from pathlib import Path
 import voluptuous as vol
 
 from ..checks.level import LOUDNESS_EXPONENT
-from ..checks.motion import BLADE_PASS_RANGE_HZ
+from ..checks.quantities.following import BLADE_PASS_RANGE_HZ
 from ..protocol.encoding import number
 from .errors import CalibrationError
 

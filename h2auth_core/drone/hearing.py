@@ -12,7 +12,7 @@ from ..audio.microphone import Microphone, StreamMicrophone, opened
 from ..audio.recording import Recording
 from ..audio.source import Source
 from ..checks.level import MAX_EXCESS_DB, weighted_level_db
-from ..checks.motion import BLADE_PASS_RANGE_HZ
+from ..checks.quantities.following import BLADE_PASS_RANGE_HZ
 from ..checks.report import Report, RotorSpeeds
 from .calibration import MAX_BLADES, Calibration
 from .errors import CalibrationError, FlightError

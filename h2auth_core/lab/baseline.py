@@ -14,11 +14,10 @@ from sklearn.svm import SVC
 
 from ..audio.recording import Recording
 from ..audio.spectra import Floats
-from ..checks.bands import band_correlations, essential_hz
-from ..checks.match import lined_up
 from ..checks.policy import DEFAULT_POLICY
 from ..checks.sound import BAND_HZ, Sound
 from ..models.network import Network
+from .bands import band_correlations, essential_hz, lined_up
 from .figures import equal_error_rate
 from .fitting import Labels, unscaled
 

@@ -3,12 +3,13 @@
 from collections import defaultdict
 from dataclasses import dataclass, field
 from functools import cache
-from itertools import combinations
+from itertools import permutations
 from pathlib import Path
 from zlib import crc32
 
 import av
 import numpy as np
+from numpy.random import Generator
 
 from ..audio.recording import Recording
 from ..audio.spectra import Floats
@@ -36,6 +37,12 @@ class Material:
     """By label."""
     loudspeakers: Clips = field(default_factory=dict)
     """Impulse responses, by group."""
+    outdoors: Clips = field(default_factory=dict)
+    """Impulse responses of places, by group."""
+    on_board: Clips = field(default_factory=dict)
+    """What microphones on flying drones heard, by group. These are among `drones` too."""
+    speech: Clips = field(default_factory=dict)
+    """By group."""
 
 
 @dataclass(frozen=True)
@@ -45,6 +52,11 @@ class Corpus:
     training: Material = field(default_factory=Material)
     testing: Material = field(default_factory=Material)
     pairs: list[RealPair] = field(default_factory=list)
+    """Every two microphones that heard one drone at once, both ways round."""
+    stereo: list[RealPair] = field(default_factory=list)
+    """The two channels of clips, from microphones centimetres apart."""
+    replays: list[RealPair] = field(default_factory=list)
+    """What was sent to a real loudspeaker as the drone's side, and what a microphone heard."""
 
 
 @cache
@@ -58,6 +70,7 @@ def load_corpus(folder: Path | None) -> Corpus:
     # The channels of a stereo clip are two real microphones, so its whole group is kept for that.
     paired = {group for path, _, group in rows if len(channels.get(path, ())) == 2}
     simultaneous = defaultdict(list)
+    sent = {group: path for path, label, group in rows if label == "source"}
     for path, label, group in rows:
         side = corpus.training if path.parts[0] == TRAINABLE else corpus.testing
         half = side if crc32(group.encode()) % 2 else corpus.testing
@@ -65,18 +78,37 @@ def load_corpus(folder: Path | None) -> Corpus:
             half.backgrounds.setdefault(label, []).append(_audible(folder / path))
         elif label == "loudspeaker":
             half.loudspeakers.setdefault(group, []).append(_audible(folder / path))
+        elif label == "outdoors":
+            corpus.testing.outdoors.setdefault(group, []).append(_audible(folder / path))
+        elif label == "on-board":
+            clip = _audible(folder / path)
+            side.on_board.setdefault(group, []).append(clip)
+            side.drones.setdefault(group, []).append(clip)
+        elif label == "source" and path.name.startswith("speech"):
+            side.speech.setdefault(group, []).append(_audible(folder / path))
+        elif label == "replay" and group in sent:
+            source, heard = (Recording.from_file(folder / each) for each in (sent[group], path))
+            corpus.replays.append(RealPair(path.stem, source, heard))
         elif path.parent.name == "simultaneous":
             simultaneous[group].append(path)
         elif len(channels.get(path, ())) == 2:
-            corpus.pairs.append(RealPair(path.stem, channels[path][0], channels[path][1]))
+            corpus.stereo.append(RealPair(path.stem, channels[path][0], channels[path][1]))
         elif label == "drone" and group not in paired:
             side.drones.setdefault(group, []).append(channels[path][0].samples)
     corpus.pairs.extend(
-        RealPair(f"{first.stem}, {second.stem}", channels[first][0], channels[second][0])
+        RealPair(
+            ", ".join(sorted((first.stem, second.stem))), channels[first][0], channels[second][0]
+        )
         for paths in simultaneous.values()
-        for first, second in combinations(paths, 2)
+        for first, second in permutations(sorted(paths), 2)
     )
     return corpus
+
+
+def pick(rng: Generator, clips: Clips) -> tuple[str, Floats]:
+    """Pick a kind and then one of its clips, so that no kind outweighs the others."""
+    kind = sorted(clips)[rng.integers(len(clips))]
+    return kind, clips[kind][rng.integers(len(clips[kind]))]
 
 
 def read_index(folder: Path) -> list[tuple[Path, str, str]]:

@@ -1,82 +1,73 @@
-"""Turn simulated and real attempts into rows of features for training."""
+"""Turn simulated and real attempts into the quantities that models are fitted to."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from ..audio.recording import Recording
-from ..audio.spectra import Floats
-from ..checks.alignment import Aligned
-from ..checks.match import Search, search
-from ..checks.motion import motion_features
-from ..checks.policy import DEFAULT_POLICY
+from ..checks.evidence import Evidence
+from ..checks.judge import gather
+from ..checks.match import match_quantities
+from ..checks.quantities.following import following
 from ..checks.report import RotorSpeeds
-from ..checks.rotors import rotor_features
-from ..checks.sound import Sound
-from ..simulator.scenes import perform
+from ..checks.sound import RATE_HZ
+from ..checks.verdict import Reason
 from ..simulator.sources import Airframe
 from .corpus import load_corpus
+from .lessons import UNFLOWN, draw_lesson
 from .pairs import RealPair
-from .sampling import idealised, one_of, training_conditions
 from .workers import generator
 
-_SCENE_SHARES = {
-    "genuine": 0.46,
-    "impostor": 0.07,
-    "second-drone": 0.07,
-    "quiet-noise": 0.07,
-    "quiet-at-drone": 0.14,
-    "quiet-at-door": 0.19,
-}
-_DURATION_SHARES = {1.0: 0.05, 1.5: 0.25, 2.0: 0.05, 3.0: 0.48, 5.0: 0.14, 8.0: 0.03}
-_WRONG_REPORT_SHARE = 0.3
+Quantities = Mapping[str, float]
+
+_REPORTED_SHARE = 0.6
+_LEAST_LIKENESS = 13.0
+"""The sum of the search's measures, a little below what `match` asks for with any model."""
 
 
 @dataclass(frozen=True, eq=False)
 class Example:
-    """Each model's input for one attempt."""
+    """What was measured on one attempt: little, unless the pair could pass `match`."""
 
-    scene: str
-    match: Floats
-    rotors: Floats
-    motion: Floats | None
-    wrong_motion: Floats | None = None
+    kind: str
+    match: Quantities | None
+    quantities: Quantities | None = None
+    motion: Quantities | None = None
+    wrong_motion: Quantities | None = None
     """The same sounds with the rotor speeds of another flight."""
+    labels: Mapping[str, str] = field(default_factory=dict)
 
 
-def simulated_example(corpus: Path | None, seed: int, index: int, *, ideal: bool) -> Example:
+def simulated_example(corpus: Path | None, seed: int, index: int) -> Example:
     """Render an attempt from the corpus's training side."""
-    rng = generator(seed, "idealised" if ideal else "training", index)
-    scene, duration_s = one_of(rng, _SCENE_SHARES), one_of(rng, _DURATION_SHARES)
-    genuine = scene == "genuine"
-    conditions = training_conditions(rng, load_corpus(corpus).training, genuine=genuine)
-    if ideal:
-        conditions = idealised(rng, conditions)
-    take = perform(scene, conditions, rng, duration_s=duration_s)
-    source = conditions.source
-    if not isinstance(source, Airframe) or not source.nudge:
-        return real_example(scene, RealPair(scene, take.drone, take.verifier))
+    rng = generator(seed, "training", index)
+    lesson = draw_lesson(rng, load_corpus(corpus).training)
+    take, source = lesson.take, lesson.conditions.source
     wrong = None
-    if genuine and rng.random() < _WRONG_REPORT_SHARE:
+    if lesson.kind == "genuine" and isinstance(source, Airframe):
         speeds_hz = source.speeds_hz(rng, len(take.drone.samples) + 1)
-        wrong = replace(conditions.telemetry, lag_s=0).read(rng, speeds_hz, 0, duration_s)
-    return real_example(scene, RealPair(scene, take.drone, take.verifier, take.whole_report), wrong)
+        telemetry = replace(lesson.conditions.telemetry, lag_s=0)
+        wrong = telemetry.read(rng, speeds_hz, 0, take.drone.duration_s)
+    reported = lesson.kind not in UNFLOWN and rng.random() < _REPORTED_SHARE
+    attempt = RealPair(lesson.kind, take.drone, take.verifier, take.whole_report)
+    example = example_of(lesson.kind, attempt, wrong)
+    if example.quantities and not reported:
+        example = replace(example, quantities={**example.quantities, "reported": 0.0})
+    return replace(example, labels=lesson.labels)
 
 
-def searched(drone: Recording, verifier: Recording) -> tuple[Search, Aligned]:
-    """Find the lag of two recordings as `judge` does, and put them side by side."""
-    sounds = Sound.of(drone), Sound.of(verifier)
-    found = search(*sounds, DEFAULT_POLICY.slack_s)
-    return found, Aligned.at(*sounds, found.lag_s)
-
-
-def real_example(scene: str, attempt: RealPair, wrong: RotorSpeeds | None = None) -> Example:
+def example_of(kind: str, attempt: RealPair, wrong: RotorSpeeds | None = None) -> Example:
     """Measure one attempt as `judge` does."""
-    found, pair = searched(attempt.drone, attempt.verifier)
-    speeds = attempt.report and attempt.report.rotor_speeds
-    return Example(
-        scene,
-        found.features,
-        rotor_features(pair, found),
-        motion_features(pair, speeds) if speeds else None,
-        motion_features(pair, wrong) if wrong else None,
-    )
+    evidence = gather(attempt.drone, attempt.verifier, attempt.report)
+    if isinstance(evidence, Reason):
+        return Example(kind, None)
+    match = match_quantities(evidence.search)
+    if not is_alike(evidence):
+        return Example(kind, match)
+    start_s = evidence.pair.start / RATE_HZ
+    misreported = following(evidence.tones, wrong, start_s) if wrong else None
+    return Example(kind, match, evidence.quantities, evidence.following, misreported)
+
+
+def is_alike(evidence: Evidence) -> bool:
+    """Tell whether a pair could pass `match`."""
+    return sum(match_quantities(evidence.search).values()) >= _LEAST_LIKENESS

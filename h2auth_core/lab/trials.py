@@ -8,7 +8,7 @@ import numpy as np
 from numpy.random import Generator
 
 from ..audio.spectra import Floats
-from ..checks.judge import Examination, examine, judge
+from ..checks.judge import judge
 from ..checks.policy import ATTEMPTS, DEFAULT_POLICY, AttemptPlan, live_policy
 from ..checks.sound import Sound
 from ..checks.verdict import Outcome, Verdict
@@ -146,14 +146,13 @@ def visit(models: Path, setup: Setup, scene: str, index: int) -> Visit:
     return Visit(labels, len(made), made[-1])
 
 
-def single_attempt(
-    models: Path, setup: Setup, scene: str, index: int
-) -> tuple[dict[str, str], Examination]:
-    """Judge one attempt with its report, and keep the evidence."""
+def single_attempt(models: Path, setup: Setup, scene: str, index: int) -> tuple[str, Verdict]:
+    """Judge one attempt with its report, and name the drone."""
     rng, conditions, labels = setup.draw(index)
     take = _perform(scene, conditions, rng, setup.plan)
     policy = replace(DEFAULT_POLICY, models=models)
-    return labels, examine(take.drone, take.verifier, report=take.whole_report, policy=policy)
+    verdict = judge(take.drone, take.verifier, report=take.whole_report, policy=policy)
+    return labels["drone"], verdict
 
 
 @dataclass(frozen=True)

@@ -40,5 +40,6 @@ class Workers:
 
     def map(self, work: Callable[[Job], Result], jobs: Sequence[Job], title: str) -> list[Result]:
         """Return the result of each job, in order."""
-        results = self._pool.map(work, jobs, chunksize=_CHUNK) if self._pool else map(work, jobs)
+        chunk = min(_CHUNK, len(jobs) // _CHUNK + 1)
+        results = self._pool.map(work, jobs, chunksize=chunk) if self._pool else map(work, jobs)
         return list(tqdm(results, title, len(jobs), mininterval=1))

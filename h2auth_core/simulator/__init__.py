@@ -1,4 +1,4 @@
-"""Simulated visits: rotors, air, porch, doorbell and attackers. Needs no extra and no corpus."""
+"""Simulated visits: rotors, flight, yard, doorbell and attackers. Needs no extra and no corpus."""
 
 from .scenes import SCENES, render
 from .take import Take

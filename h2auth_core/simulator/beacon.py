@@ -13,10 +13,11 @@ from ..checks.beacon import SPEED_OF_SOUND_M_S, ArrayRecording
 from ..checks.beacon.array import Positions
 from ..checks.beacon.waveform import CARRIER_HZ
 from ..errors import H2AuthError
-from .air import Air
 from .beacon_air import Route
 from .signals import RATE_HZ, ROTORS_DB, gain
 from .take import Take
+from .trajectory import Trajectory
+from .yard import Surface, Yard
 
 WIDE_RATE_HZ = 48_000
 SPEAKER_DB = 80.0
@@ -101,14 +102,24 @@ DRONE_LISTENER = Listener()
 DOOR_LISTENER = Listener(_DOOR_DB, seed=1)
 
 
-def beside_the_speaker(start_s: float, sound: Recording, porch: Air) -> Playback:
-    """Return a sound as the verifier's own microphone gets it, with the porch's faint echoes."""
-    echoes = tuple(
-        (extra_m, amplitude * SPEAKER_GAP_M / (SPEAKER_GAP_M + extra_m))
-        for extra_m, amplitude in porch.echoes
-    )
-    air = replace(porch, distance_m=SPEAKER_GAP_M, sway_m_s=0, echoes=echoes, reverberation_db=-25)
-    return Playback(start_s, sound, Route(air), OWN_SPEAKER_DB + 20 * np.log10(SPEAKER_GAP_M))
+def own_route(yard: Yard) -> Route:
+    """Return the way to the verifier's own microphone, on which the yard's echoes are faint."""
+    beside = Trajectory.at(yard.microphone_m + np.array([0, 0, SPEAKER_GAP_M]))
+    return Route(replace(yard, reverberation_db=-7), beside)
+
+
+def beside_the_speaker(start_s: float, sound: Recording, route: Route) -> Playback:
+    """Return a sound as the verifier's own microphone gets it, over its `own_route`."""
+    return Playback(start_s, sound, route, OWN_SPEAKER_DB + 20 * np.log10(SPEAKER_GAP_M))
+
+
+@lru_cache(maxsize=4)
+def _dock_routes(distance_m: float) -> tuple[Route, Route]:
+    """Return the ways from a dock's speaker to its own microphone, and to a drone above it."""
+    wall = Surface(np.array([1.0, 0.0, 0.0]), 3.0, 0.8)
+    yard = Yard(np.array([0, 0, -1.0]), (Surface.ground(0.9), wall), (), -14, 0.2)
+    hold_m = yard.microphone_m - distance_m * np.array([0.48, 0.36, 0.8])
+    return own_route(yard), Route(yard, Trajectory.at(hold_m, sway_m_s=0.08))
 
 
 def wideband(
@@ -123,14 +134,14 @@ def wideband(
     `played` lists what the verifier's speaker played, each with its start in the take. What it
     holds above 10 kHz is carried. A keyed drone that is elsewhere hears none of it.
     """
-    porch = Air(take.distance_m or 0.0, 0.08, ((1.5, 0.5), (4.0, 0.3)), -14, 0.2)
+    own, upward = _dock_routes(take.distance_m or 0.0)
     if side == "verifier":
         listener, track = DOOR_LISTENER, take.verifier
-        heard = [beside_the_speaker(at_s, sound, porch) for at_s, sound in played]
+        heard = [beside_the_speaker(at_s, sound, own) for at_s, sound in played]
     elif side == "drone":
         listener, track = DRONE_LISTENER, take.drone
         audible = played if take.distance_m else ()
-        heard = [Playback(at_s, sound, Route(porch), SPEAKER_DB) for at_s, sound in audible]
+        heard = [Playback(at_s, sound, upward, SPEAKER_DB) for at_s, sound in audible]
     else:
         raise H2AuthError(f"a side is 'drone' or 'verifier', not {side!r}")
     if not 0 <= start_s < track.duration_s:
@@ -153,14 +164,8 @@ def _spread(track: Recording) -> float:
 
 def _span(sound: Recording, route: Route) -> float:
     """Return the seconds from a sound's start to the end of its last echo, in whole tenths."""
-    air = route.air
-    path_m = air.distance_m + max((extra_m for extra_m, _ in air.echoes), default=0)
-    return (
-        fast_length(
-            ceil(10 * (sound.duration_s + path_m / SPEED_OF_SOUND_M_S + air.reverberation_s))
-        )
-        / 10
-    )
+    flight_s = route.longest_m / SPEED_OF_SOUND_M_S
+    return fast_length(ceil(10 * (sound.duration_s + flight_s + route.yard.reverberation_s))) / 10
 
 
 @lru_cache(maxsize=8)

@@ -4,7 +4,7 @@ Sound travels here as a complex envelope around the beacon's carrier, at the sim
 An amplitude of 1 is 0 dB SPL.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.random import Generator
@@ -12,8 +12,9 @@ from numpy.random import Generator
 from ..audio.spectra import Complexes, Floats
 from ..checks.beacon import SPEED_OF_SOUND_M_S
 from ..checks.beacon.waveform import CARRIER_HZ
-from .air import Air
 from .signals import RATE_HZ, delayed, gain, wander
+from .trajectory import Trajectory, by_sample
+from .yard import Ray, Yard
 
 _KELVIN = 273.15
 _PHASE_WANDER = 0.25
@@ -49,69 +50,75 @@ class Weather:
         return loss
 
 
-def towards(bearing_deg: float, slant_deg: float) -> Floats:
-    """Return the unit vector at a bearing and at an angle from straight down."""
-    bearing, slant = np.radians([bearing_deg, slant_deg])
-    return np.array(
-        [np.cos(bearing) * np.sin(slant), np.sin(bearing) * np.sin(slant), np.cos(slant)]
-    )
-
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Route:
-    """Where a speaker is, as seen from the microphones that hear it."""
+    """From a speaker, which sits where a yard's microphone does, to a listener."""
 
-    air: Air
-    """Its distances are those that sound covers in the same time at 20 °C, as for the rotors."""
+    yard: Yard
+    trajectory: Trajectory
+    """The listener's. Distances are those that sound covers in the same time at 20 °C."""
     weather: Weather = Weather()
-    bearing_deg: float = 40.0
-    slant_deg: float = 35.0
     speed_m_s: float = 0.0
     """A steady drift away from the speaker, on top of the sway. Clock error looks the same."""
+
+    @property
+    def distance_m(self) -> float:
+        """The length of the direct way."""
+        return self.yard.distance_m(self.trajectory)
+
+    @property
+    def longest_m(self) -> float:
+        """The length of the longest echo's way."""
+        return max(float(ray.length_m(self.trajectory.hold_m)) for ray in self._rays())
+
+    @property
+    def bearing_deg(self) -> float:
+        """Where the speaker lies, as the listener sees it."""
+        north_m, east_m, _ = self.yard.microphone_m - self.trajectory.hold_m
+        return float(np.degrees(np.arctan2(east_m, north_m)) % 360)
 
     def carry(self, rng: Generator, sound: Complexes, positions_m: Floats) -> Complexes:
         """Return what arrives at each position of a sound that is given at 1 m from the speaker.
 
         The sound must end in enough silence for its echoes.
         """
-        air, count = self.air, len(sound)
-        along, across = air.sway_m(rng, count)
-        along = along + self.speed_m_s * (np.arange(count) / RATE_HZ)
+        count, hold_m = len(sound), self.trajectory.hold_m
+        listener_m = self.trajectory.positions_m(rng, count)
+        drift_m = self.speed_m_s * (np.arange(count) / RATE_HZ)
         loss_db_m = self.weather.absorption_db_m(CARRIER_HZ + np.fft.fftfreq(count, 1 / RATE_HZ))
         spectrum = np.fft.fft(sound)
-
-        def after(path_m: float) -> Complexes:
-            return np.fft.ifft(spectrum * 10 ** (-loss_db_m * path_m / 20)).astype(np.complex64)
-
         arrived = np.zeros((len(positions_m), count), np.complex64)
-        for index, (extra_m, amplitude) in enumerate(((0.0, 1.0), *air.echoes)):
-            # The ground's echo comes from below the speaker, and a wall's from beside it.
-            aside_m = rng.choice([-1, 1]) * extra_m if index > 1 else 0.0
-            turn = np.arctan(aside_m / air.distance_m)
-            unit = towards(
-                self.bearing_deg + np.degrees(2 * turn), self.slant_deg - 5 * (index == 1)
-            )
-            path_m = air.distance_m + extra_m + along * np.cos(turn) + across * np.sin(turn)
-            ray = amplitude * self._turbulent(rng, after(air.distance_m + extra_m))
+        for index, ray in enumerate(self._rays()):
+            length_m = float(ray.length_m(hold_m))
+            faded = np.fft.ifft(spectrum * 10 ** (-loss_db_m * length_m / 20)).astype(np.complex64)
+            faded *= ray.strength / length_m
+            path_m = by_sample(ray.length_m(listener_m), count) + drift_m
+            unit = (ray.point_m - hold_m) / (length_m - ray.onward_m)
+            fluttering = self._turbulent(rng, faded)
             for channel, lead_m in enumerate(positions_m @ unit):
-                arrived[channel] += _late(ray, (path_m - lead_m) / SPEED_OF_SOUND_M_S)
-        direct = np.fft.fft(
-            _late(after(air.distance_m), (air.distance_m + along) / SPEED_OF_SOUND_M_S)
-        )
-        arrived += np.fft.ifft(direct * np.fft.fft([self._tail(rng) for _ in arrived], count))
-        return arrived / air.distance_m
+                arrived[channel] += _late(fluttering, (path_m - lead_m) / SPEED_OF_SOUND_M_S)
+            if index == 0:
+                direct = np.fft.fft(_late(faded, path_m / SPEED_OF_SOUND_M_S))
+                tails = np.fft.fft([self._tail(rng) for _ in arrived], count)
+                arrived += np.fft.ifft(direct * tails)
+        return arrived
+
+    def _rays(self) -> list[Ray]:
+        """At 2 cm of wavelength every surface is rough, and mirrors half of what it would."""
+        direct, *echoes = *self.yard.images(), *self.yard.scatterers
+        return [direct, *(replace(ray, strength=ray.strength / 2) for ray in echoes)]
 
     def _turbulent(self, rng: Generator, sound: Complexes) -> Complexes:
         phase, swell = (wander(rng, len(sound), _TURBULENCE_HZ) for _ in range(2))
-        flutter = _PHASE_WANDER * self.air.distance_m**0.5 * (1j * phase + 0.3 * swell)
+        flutter = _PHASE_WANDER * self.distance_m**0.5 * (1j * phase + 0.3 * swell)
         result: Complexes = sound * np.exp(flutter)
         return result / float(np.sqrt(np.mean(np.exp(2 * flutter.real))))
 
     def _tail(self, rng: Generator) -> Complexes:
-        """Return the porch's diffuse response, as strong as it is for the rotors."""
-        count = round(self.air.reverberation_s * RATE_HZ)
+        """Return the yard's diffuse response, as strong as it is for the rotors."""
+        count = round(self.yard.reverberation_s * RATE_HZ)
         tail: Complexes = rng.standard_normal(2 * count).view(complex) * np.logspace(0, -3, count)
-        return tail * (gain(self.air.reverberation_db) / np.linalg.norm(tail))
+        return tail * (gain(self.yard.diffuse_db(self.distance_m)) / np.linalg.norm(tail))
 
 
 def _late(envelope: Complexes, delay_s: Floats) -> Complexes:

@@ -7,12 +7,17 @@ from numpy.random import Generator
 
 from ..audio.spectra import Floats
 from ..checks.report import RotorSpeeds
-from .air import Air
-from .devices import Doorbell, Downwash
+from .doorbell import Doorbell
+from .downwash import Downwash
 from .loudspeakers import Loudspeaker
 from .relay import DRONE_AT_DOOR_DB, Relay
 from .signals import RATE_HZ, log_uniform, rumble
 from .sources import Airframe, Source
+from .trajectory import FLIGHTS, Trajectory, draw_hold
+from .yard import Yard
+
+_BOB_M = 0.015
+"""A nudge of 3 % changes the thrust by 6 %, which at 1 Hz moves a drone this far."""
 
 
 @dataclass(frozen=True)
@@ -40,12 +45,14 @@ class Telemetry:
 
 @dataclass(frozen=True, eq=False)
 class Conditions:
-    """The drone, the porch, the doorbell, and the attacker's means in the scenes that have one."""
+    """The drone, the yard, the doorbell, and the attacker's means in the scenes that have one."""
 
     source: Source
     downwash: Downwash
     telemetry: Telemetry
-    air: Air
+    yard: Yard
+    trajectory: Trajectory
+    """What every drone of the scene flies, each over its own yard."""
     snr_db: float
     """The drone at the door, relative to the background there."""
     doorbell: Doorbell
@@ -62,10 +69,8 @@ class Conditions:
     """What the radio plays, in place of synthetic music."""
     background: Floats | None = None
     """A given background, in place of the synthetic street."""
-    attack_air: Air | None = None
-    """The path to and from the attacker's devices, in place of one as rough as a porch's."""
-    same_mix: bool = False
-    """Whether both microphones hear the rotors in the same mix, as if they were one point."""
+    attack_yard: Yard | None = None
+    """Where the attacker's devices are, in place of the door's yard and another as rough."""
 
     @classmethod
     def draw(cls, rng: Generator) -> "Conditions":
@@ -75,7 +80,8 @@ class Conditions:
             source=Airframe.draw(rng),
             downwash=Downwash.draw(rng),
             telemetry=Telemetry.draw(rng),
-            air=Air.draw(rng),
+            yard=Yard.draw(rng),
+            trajectory=FLIGHTS[rng.choice(list(FLIGHTS))](rng, draw_hold(rng)),
             snr_db=rng.uniform(-5, 20),
             doorbell=Doorbell.draw(rng),
             loudspeaker=Loudspeaker.draw(rng),
@@ -102,11 +108,10 @@ class Conditions:
         return replace(
             wide,
             source=airframe,
-            downwash=replace(wide.downwash, flow_db=-15, gust_db=-20),
+            downwash=replace(wide.downwash, kind="rumble", flow_db=-5, gust_db=-20),
             telemetry=Telemetry(rate_hz=50, lag_s=0.01, error=0.001),
-            air=replace(
-                wide.air, distance_m=rng.uniform(4, 7), sway_m_s=0.08, reverberation_db=-18
-            ),
+            yard=replace(Yard.draw(rng, "porch"), reverberation_db=-18),
+            trajectory=Trajectory.at((0, 0, -rng.uniform(4, 6)), sway_m_s=0.08, bob_m=_BOB_M),
             snr_db=rng.uniform(15, 20),
             relay=replace(wide.relay, level_db=DRONE_AT_DOOR_DB),
             radio=replace(wide.radio, level_db=DRONE_AT_DOOR_DB - 6),

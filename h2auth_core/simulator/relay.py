@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass, replace
 
-import numpy as np
 from numpy.random import Generator
 
 from ..audio.spectra import Floats
-from .air import Air
 from .loudspeakers import Loudspeaker
 from .signals import Resonance, colouring, filtered, frequencies_hz, gain, high_pass, log_uniform
+from .trajectory import Trajectory
+from .yard import Yard
 
 LEVEL_RANGE_DB = (55.0, 75.0)
 """At the door, as in the paper."""
@@ -30,8 +30,8 @@ class Relay:
     """A loudspeaker that is held in the hand moves a little."""
     look_alike: bool
     """Whether a drone of the same model hovers at the door, for show."""
-    site: Air
-    """From the drone to the thief's microphone, if that is on the ground."""
+    site: Yard
+    """Where the drone really is, with the thief's microphone if that is on the ground."""
     microphone_bass_hz: float
     microphone_resonances: tuple[Resonance, ...]
 
@@ -45,7 +45,7 @@ class Relay:
             distance_m=rng.uniform(1, 4),
             sway_m_s=log_uniform(rng, 0.003, 0.015) * (rng.random() < _HAND_HELD_SHARE),
             look_alike=False,
-            site=replace(Air.draw(rng), distance_m=rng.uniform(3, 8)),
+            site=Yard.draw(rng),
             microphone_bass_hz=log_uniform(rng, 40, 200),
             microphone_resonances=Resonance.draw(rng, 2, 4),
         )
@@ -58,7 +58,7 @@ class Relay:
             plain,
             loudspeaker=Loudspeaker.monitor(rng),
             distance_m=rng.uniform(0.3, 1),
-            site=replace(plain.site, echoes=plain.site.echoes[:1], reverberation_db=-30),
+            site=plain.site.open_field(),
             microphone_bass_hz=20,
             microphone_resonances=(),
         )
@@ -69,23 +69,9 @@ class Relay:
         response = high_pass(hz, self.microphone_bass_hz, 2)
         return filtered(sound, response * colouring(hz, self.microphone_resonances))
 
-    def play(self, rng: Generator, sound: Floats, porch: Air) -> Floats:
+    def play(self, rng: Generator, sound: Floats, yard: Yard) -> Floats:
         """Return a sound as it arrives at the door from the loudspeaker, at unit level."""
         drive = self.loudspeaker.drive * gain(self.level_db - LEVEL_RANGE_DB[1])
         played = replace(self.loudspeaker, drive=drive).play(sound)
-        return self._path(porch).carry(rng, played)
-
-    def _path(self, porch: Air) -> Air:
-        """Return the same porch as for a drone, of which a nearer source drowns out more."""
-        nearness = self.distance_m / porch.distance_m
-        echoes = tuple(
-            (extra_m, size * nearness * (porch.distance_m + extra_m) / (self.distance_m + extra_m))
-            for extra_m, size in porch.echoes
-        )
-        return replace(
-            porch,
-            distance_m=self.distance_m,
-            sway_m_s=self.sway_m_s,
-            echoes=echoes,
-            reverberation_db=porch.reverberation_db + 10 * float(np.log10(nearness)),
-        )
+        place_m = yard.beside(rng, self.distance_m)
+        return yard.carry(rng, played, Trajectory.at(place_m, self.sway_m_s))

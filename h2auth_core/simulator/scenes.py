@@ -14,8 +14,7 @@ from ..checks.report import Report
 from ..errors import H2AuthError
 from . import attacks
 from .conditions import Conditions
-from .devices import recorded
-from .signals import RATE_HZ, ROTORS_DB, at_level, gain
+from .signals import RATE_HZ, ROTORS_DB, at_level, gain, recorded
 from .stage import Sounds, Stage
 from .take import Take
 
@@ -31,20 +30,20 @@ _CALIBRATION_ERROR_DB = 0.4
 def _genuine(stage: Stage) -> Sounds:
     """Hover the keyed drone at the door."""
     (keyed,) = stage.fly(1)
-    return Sounds(keyed, stage.hover_at_door(keyed), keyed_at_door=True)
+    return Sounds(keyed, stage.at_door(keyed), keyed_at_door=True)
 
 
 def _impostor(stage: Stage) -> Sounds:
     """Hover a look-alike at the door, and the keyed drone elsewhere."""
     keyed, other = stage.fly(2)
-    return Sounds(keyed, stage.hover_at_door(other))
+    return Sounds(keyed, stage.at_door(other))
 
 
 def _second_drone(stage: Stage) -> Sounds:
     """Hover both the keyed drone and a look-alike at the door."""
     keyed, other = stage.fly(2)
     other_gain = gain(stage.rng.uniform(0, 6))
-    at_door = stage.hover_at_door(keyed) + other_gain * stage.hover_at_door(other)
+    at_door = stage.at_door(keyed) + other_gain * stage.at_door(other)
     return Sounds(keyed, at_door, keyed_at_door=True)
 
 
@@ -67,6 +66,7 @@ SCENES: dict[str, Callable[[Stage], Sounds]] = {
     "relay": attacks.relay,
     "relay-clip-on": attacks.relay_clip_on,
     "relay-ground": attacks.relay_ground,
+    "no-rotors": attacks.no_rotors,
     "dominant-sound": attacks.dominant_sound,
     "loud-at-drone": attacks.loud_at_drone,
     "quiet-noise": attacks.quiet_noise,
@@ -112,7 +112,7 @@ def perform(
     def weighted_db(sound: Floats) -> float:
         return weighted_level_db(Recording(sound[window].astype(np.float32), RATE_HZ))
 
-    flow, gusts = sounds.wind or stage.wind()
+    flow, gusts = sounds.wind or stage.wind(sounds.keyed)
     own, foreign = sounds.keyed.near + flow, np.broadcast_to(sounds.at_drone, count)
     offset_db = ROTORS_DB - weighted_db(own)
     heard = own + gusts
@@ -131,5 +131,5 @@ def perform(
         background = background + stage.radio()
     porch = doorbell.hear(rng, sounds.at_door + background)[round(_MARGIN_S * RATE_HZ) :]
     verifier = doorbell.send(rng, porch[: round((duration_s + allowance_s) * RATE_HZ)])
-    distance_m = conditions.air.distance_m if sounds.keyed_at_door else None
+    distance_m = conditions.yard.distance_m(conditions.trajectory) if sounds.keyed_at_door else None
     return Take(recorded(heard[window]), verifier, report, distance_m)

@@ -9,7 +9,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.random import Generator
 
-from ..audio.spectra import TINY, Complexes, Floats
+from ..audio.recording import Recording
+from ..audio.spectra import TINY, Complexes, Floats, istft, median, norm, running_median, stft
 
 RATE_HZ = 16_000
 ROTORS_DB = 99.3
@@ -17,7 +18,13 @@ ROTORS_DB = 99.3
 LEVEL_BAND_HZ = (100.0, 4000.0)
 """Levels and SNRs count this band alone, so that neither rumble nor hiss inflates them."""
 
+FINE_FRAME = 2048
+"""128 ms, which parts the tones of a large drone."""
+
 _RETURN_SPEED = 1.01
+_PEAK = 0.9
+_FLOOR_BINS = 32
+"""250 Hz of a `FINE_FRAME`, which spans the gap between two tones."""
 
 
 def log_uniform(rng: Generator, low: float, high: float) -> float:
@@ -56,8 +63,9 @@ def wander(rng: Generator, count: int, bandwidth_hz: float) -> Floats:
 
 
 def filtered(sound: Floats, response: Floats | Complexes) -> Floats:
-    """Apply a frequency response that is given at `frequencies_hz`."""
-    return np.fft.irfft(np.fft.rfft(sound) * response, len(sound)).astype(np.float32)
+    """Apply a frequency response that is given at `frequencies_hz`, to one sound or to each row."""
+    spectrum = np.fft.rfft(sound, norm="ortho") * response
+    return np.fft.irfft(spectrum, sound.shape[-1], norm="ortho").astype(np.float32)
 
 
 def high_pass(hz: Floats, corner_hz: float, order: int) -> Complexes:
@@ -113,11 +121,36 @@ def _between(sound: Floats, position: Floats) -> Floats:
     return result
 
 
+def amplitude(sound: Floats) -> float:
+    """Return the root of a sound's power in `LEVEL_BAND_HZ`."""
+    low, high = (round(edge_hz * len(sound) / RATE_HZ) for edge_hz in LEVEL_BAND_HZ)
+    return norm(np.fft.rfft(sound, norm="forward")[low:high]) * 2**0.5 + TINY
+
+
 def at_level(sound: Floats, level_db: float = 0.0) -> Floats:
     """Scale a sound so that its power in `LEVEL_BAND_HZ` is `level_db` above 1."""
-    low, high = (round(edge_hz * len(sound) / RATE_HZ) for edge_hz in LEVEL_BAND_HZ)
-    amplitude = float(np.linalg.norm(np.fft.rfft(sound)[low:high])) * 2**0.5 / len(sound)
-    return sound * (gain(level_db) / (amplitude + TINY))
+    return sound * (gain(level_db) / amplitude(sound))
+
+
+def recorded(sound: Floats) -> Recording:
+    """Return a sound as a recorder with a well-set gain would store it."""
+    return Recording((sound * (_PEAK / (np.abs(sound).max() + TINY))).astype(np.float32), RATE_HZ)
+
+
+def floor_of(spectra: Complexes) -> Floats:
+    """Return the size of the noise between the tones of some short-time spectra, in each bin."""
+    size = median(np.abs(spectra), axis=0)[0]
+    floor: Floats = running_median(size, _FLOOR_BINS + 7) + TINY
+    return floor
+
+
+def without_tones(rng: Generator, sound: Floats) -> Floats:
+    """Return noise that follows the floor between a sound's tones, with the swells that it has."""
+    size = np.abs(stft(sound, FINE_FRAME))
+    bands = size[:, 1:].reshape(len(size), -1, _FLOOR_BINS)
+    floor = median(bands, axis=2).repeat(_FLOOR_BINS, axis=2).reshape(len(size), -1)
+    noise = stft(white(rng, len(sound)), FINE_FRAME)
+    return istft(noise * np.pad(floor, ((0, 0), (1, 0))), len(sound))
 
 
 def rumble(rng: Generator, count: int, corner_hz: float, slope: float) -> Floats:

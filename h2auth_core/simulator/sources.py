@@ -1,44 +1,57 @@
-"""Where rotor sound comes from: a synthetic airframe, or a recording of a real one."""
+"""What a source of rotor sound gives, and the synthetic one."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Protocol
 
 import numpy as np
 from numpy.random import Generator
 
-from ..audio.spectra import Floats
+from ..audio.spectra import Complexes, Floats
 from ..checks.beacon import SPEED_OF_SOUND_M_S
 from ..checks.level import LOUDNESS_EXPONENT
 from .signals import (
     RATE_HZ,
-    Resonance,
+    amplitude,
     at_level,
-    colouring,
     filtered,
     frequencies_hz,
     gain,
     high_pass,
     log_uniform,
-    looped,
     wander,
     white,
 )
 
-OTHER_MOMENT_S = 3.5
-"""Two moments of one recording lie at least this far apart, which is beyond any lag search."""
-_TABLE = 4096
+ANY_SIZE_HZ = (50.0, 650.0)
+"""The blade-pass tones of everything from a heavy lifter to a toy."""
+LARGE_HZ = (50.0, 130.0)
+"""Those of drones that carry a parcel of some kilograms."""
+_TABLE = 16_384
 
 
 @dataclass(frozen=True, eq=False)
 class Flight:
-    """One drone's sound over one stretch of time, at unit level."""
+    """One drone's sound over one stretch of time."""
 
     near: Floats
-    """At its own microphone, without the noise of the air flow."""
-    far: Floats
-    """As it leaves for the door."""
+    """At its own microphone, at unit level and without the noise of the air flow."""
+    rotors: Floats
+    """Shape (rotors, samples): what each one sends towards the ground."""
+    span_m: float = 0.0
+    """The diameter of the ring on which the rotors sit."""
     blade_pass_hz: Floats | None = None
     """Shape (rotors, samples), where the speeds are known."""
+    hiss: Floats | None = None
+    """The broadband part of `near`, where that is known."""
+
+    @property
+    def far(self) -> Floats:
+        """All rotors together, straight below the drone, at unit level."""
+        return at_level(self.rotors.sum(axis=0))
+
+    def through(self, sound: Floats) -> "Flight":
+        """Return the same flight, whose sound leaves for the ground from one point as given."""
+        return replace(self, rotors=sound[np.newaxis], span_m=0.0)
 
 
 class Source(Protocol):
@@ -68,15 +81,19 @@ class Airframe:
     timbre_seed: int
     harmonics: int = RATE_HZ
     """How many harmonics of the blade-pass tone there are at most."""
-    thump_db: tuple[float | None, float | None] = (None, None)
-    """For the drone's and the door's microphone, if it sits right under a rotor: the level of the
-    pressure pulses of those blades, relative to the rest. They do not travel."""
+    directivity: float = 1.0
+    """Radians by which a harmonic's phase differs with the angle from which it is heard."""
+    imbalance_db: float = 4.0
+    """How much louder or fainter each rotor is at the drone's own microphone."""
+    thump_db: float | None = None
+    """For a microphone right under a rotor: the level of the pressure pulses of those blades,
+    relative to the rest. They do not travel."""
 
     @classmethod
-    def draw(cls, rng: Generator) -> "Airframe":
-        """Draw anything from a toy to a heavy lifter, steady or restless."""
-        rotors = int(rng.choice([4, 4, 4, 6, 8]))
-        blade_pass_hz = log_uniform(rng, 70, 650)
+    def draw(cls, rng: Generator, range_hz: tuple[float, float] = ANY_SIZE_HZ) -> "Airframe":
+        """Draw a drone, steady or restless, whose blade-pass tone lies within a range."""
+        blade_pass_hz = log_uniform(rng, *range_hz)
+        rotors = int(rng.choice([4, 6, 8] if blade_pass_hz < LARGE_HZ[1] else [4, 4, 4, 4, 6]))
         return cls(
             rotors=rotors,
             blade_pass_hz=blade_pass_hz,
@@ -84,9 +101,10 @@ class Airframe:
             wander=log_uniform(rng, 0.001, 0.015),
             nudge=rng.uniform(0.02, 0.05),
             rolloff=rng.uniform(0.6, 1.5),
-            broadband_db=rng.uniform(-18, 2),
+            broadband_db=rng.uniform(-15, 4),
             span_m=80 / blade_pass_hz,
             timbre_seed=int(rng.integers(2**32)),
+            directivity=log_uniform(rng, 0.3, 2),
         )
 
     def fly(self, rng: Generator, count: int, flights: int) -> list[Flight]:
@@ -103,31 +121,37 @@ class Airframe:
         )
         # The motor whines at multiples of the number of its magnet pairs.
         amplitudes[orders % timbre.integers(6, 15) == 0] *= gain(timbre.uniform(0, 15))
-        span_s = self.span_m / SPEED_OF_SOUND_M_S
-        tones, hiss, thumps = np.zeros((3, 2, count), np.float32)
-        for rotor, speed_hz in enumerate(speeds_hz):
-            turns = rng.random() + np.cumsum(speed_hz, dtype=np.float64) / (2 * RATE_HZ)
-            turbulence = white(rng, count)
-            turbulence *= 1 + 0.4 * np.cos((4 * np.pi * (turns % 1)).astype(np.float32))
-            for side, spread_db in enumerate((5.0, 1.0)):
-                loudness = gain(timbre.normal(0, spread_db)) * (1 + 0.15 * wander(rng, count, 3))
-                if rotor == side and (thump_db := self.thump_db[side]) is not None:
-                    pulses = _waveform(timbre, amplitudes * np.exp(-orders / 2), turns)
-                    thumps[side] = at_level(pulses, thump_db)
-                    loudness *= gain(thump_db / 3)
-                tones[side] += loudness * _waveform(timbre, amplitudes, turns)
-                hiss[side] += loudness * np.roll(turbulence, int(rng.random() * span_s * RATE_HZ))
         hz = frequencies_hz(count)
         corner_hz = log_uniform(timbre, 500, 4000)
         hiss_shape = high_pass(hz, self.blade_pass_hz, 1) / (1 + hz / corner_hz)
-        swell = (speeds_hz.mean(axis=0) / self.blade_pass_hz) ** LOUDNESS_EXPONENT
-        near, far = (
-            at_level(
-                swell * (at_level(tone) + at_level(filtered(noise, hiss_shape), self.broadband_db))
-            )
-            for tone, noise in zip(tones, hiss, strict=True)
-        )
-        return Flight(near + thumps[0], far + thumps[1], speeds_hz)
+        turns = np.cumsum(speeds_hz, axis=1, dtype=np.float64) / (2 * RATE_HZ)
+        turns += rng.random((self.rotors, 1))
+        turns = (turns - np.floor(turns)).astype(np.float32)
+        turbulence = white(rng, turns.size).reshape(turns.shape)
+        turbulence *= 1 + timbre.uniform(0.1, 0.6) * np.cos(np.float32(4 * np.pi) * turns)
+        hiss = filtered(turbulence, hiss_shape)
+        hiss *= gain(self.broadband_db) / amplitude(hiss[0])
+
+        span_s = self.span_m / SPEED_OF_SOUND_M_S
+        near, rotors = np.zeros((2, count), np.float32), np.empty_like(hiss)
+        thump = np.zeros(count, np.float32)
+        for rotor, turn in enumerate(turns):
+            harmonics = amplitudes * _scatter(timbre, len(orders), np.pi)
+            # The blades reach each side of a rotor at another moment of their turn.
+            aside = _scatter(timbre, len(orders), self.directivity)
+            aside *= np.exp(2j * np.pi * orders * timbre.uniform(-0.25, 0.25))
+            swell = (speeds_hz[rotor] / self.blade_pass_hz) ** LOUDNESS_EXPONENT
+            flutter = 1 + 0.15 * wander(rng, count, 3)
+            rotors[rotor] = swell * (flutter * _waveform(harmonics, turn) + hiss[rotor])
+            tones = (flutter + 0.1 * wander(rng, count, 3)) * _waveform(harmonics * aside, turn)
+            nearness = gain(timbre.normal(0, self.imbalance_db))
+            if rotor == 0 and self.thump_db is not None:
+                thump = at_level(_waveform(harmonics * np.exp(-orders / 2), turn), self.thump_db)
+                nearness *= gain(self.thump_db / 3)
+            late = int(timbre.random() * span_s * RATE_HZ / 2)
+            near += np.roll(nearness * swell * np.array([tones, hiss[rotor]]), late, axis=1)
+        near /= amplitude(near.sum(axis=0))
+        return Flight(near.sum(axis=0) + thump, rotors, self.span_m, speeds_hz, near[1])
 
     def speeds_hz(self, rng: Generator, count: int) -> Floats:
         """Return each rotor's blade-pass frequency at each sample of a new flight.
@@ -154,40 +178,13 @@ def _nudge(rng: Generator, count: int) -> Floats:
     return swing
 
 
-def _waveform(timbre: Generator, amplitudes: Floats, turns: Floats) -> Floats:
-    """Play one rotor as one microphone hears it, with its own size and phase of each harmonic."""
-    scatter = np.exp(
-        timbre.normal(0, 0.5, len(amplitudes)) + 2j * np.pi * timbre.random(len(amplitudes))
-    )
-    table = np.fft.irfft(np.append(0, amplitudes * scatter), _TABLE).astype(np.float32)
-    return table[(turns * _TABLE).astype(np.intp) % _TABLE]
+def _scatter(timbre: Generator, count: int, radians: float) -> Complexes:
+    """Return a random size and phase for each of some harmonics."""
+    return np.exp(timbre.normal(0, 0.5, count) + 1j * timbre.normal(0, radians, count))
 
 
-@dataclass(frozen=True, eq=False)
-class RecordedDrone:
-    """A real recording as the source, at `RATE_HZ`.
-
-    One microphone cannot tell the rotors apart. In their place, the drone's side hears a mix of
-    two differently coloured paths that shifts as the drone tilts.
-    """
-
-    samples: Floats
-
-    def fly(self, rng: Generator, count: int, flights: int) -> list[Flight]:
-        """Return `count` samples of each of several flights at different moments."""
-        least = round(OTHER_MOMENT_S * RATE_HZ)
-        room = max(len(self.samples) - count, 0)
-        gap = int(rng.integers(least, max(room // max(flights - 1, 1), least) + 1))
-        first = int(rng.integers(max(room - gap * (flights - 1), 0) + 1))
-        hz = frequencies_hz(count)
-        result = []
-        for moment in rng.permutation(flights):
-            sound = looped(self.samples, first + gap * int(moment), count)
-            far = at_level(filtered(sound, high_pass(hz, 80, 4)))
-            direct, other = (
-                filtered(far, colouring(hz, Resonance.draw(rng, 3, 8))) for _ in range(2)
-            )
-            share = rng.uniform(0.2, 0.6) + 0.2 * wander(rng, count, 1)
-            near = at_level(direct) + share * at_level(np.roll(other, rng.integers(2, 24)))
-            result.append(Flight(at_level(near), far))
-        return result
+def _waveform(harmonics: Complexes, turns: Floats) -> Floats:
+    """Play one rotor, at unit power."""
+    table = np.fft.irfft(np.append(0, harmonics), _TABLE).astype(np.float32)
+    waveform: Floats = (table / table.std()).take((turns * _TABLE).astype(np.intp), mode="wrap")
+    return waveform

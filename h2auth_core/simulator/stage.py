@@ -1,16 +1,18 @@
 """What scenes are made of. The keyed drone is the one that holds the delivery's key."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from numpy.random import Generator
 
 from ..audio.spectra import Floats
-from .air import Air, street
 from .conditions import Conditions
 from .music import music
 from .relay import DRONE_AT_DOOR_DB
-from .signals import gain, looped
+from .signals import at_level, gain, looped
 from .sources import Flight
+from .street import street
+from .trajectory import Trajectory
+from .yard import Yard
 
 Wind = tuple[Floats, Floats]
 
@@ -40,50 +42,62 @@ class Stage:
 
     def fly(self, flights: int) -> list[Flight]:
         """Fly drones of one model: the keyed one first, then its look-alikes."""
-        flown = self.conditions.source.fly(self.rng, self.count, flights)
-        return [
-            replace(each, near=each.far) if self.conditions.same_mix else each for each in flown
-        ]
+        return self.conditions.source.fly(self.rng, self.count, flights)
 
-    def wind(self) -> Wind:
+    def wind(self, flight: Flight) -> Wind:
         """Return the steady flow and the gusts at a microphone on a drone."""
         downwash = self.conditions.downwash
-        return downwash.flow(self.rng, self.count), downwash.gusts(self.rng, self.count)
+        rotors = flight.near if flight.hiss is None else flight.hiss
+        return downwash.flow(self.rng, rotors), downwash.gusts(self.rng, self.count)
 
     def background(self) -> Floats:
         """Return the sound of the street."""
         given = self.conditions.background
         return street(self.rng, self.count) if given is None else self._excerpt(given)
 
+    def programme(self) -> Floats:
+        """Return music, or whatever else the radio is given to play."""
+        given = self.conditions.programme
+        return music(self.rng, self.count) if given is None else self._excerpt(given)
+
     def radio(self) -> Floats:
         """Return the radio on the porch, as the doorbell hears it."""
-        radio, given = self.conditions.radio, self.conditions.programme
-        programme = music(self.rng, self.count) if given is None else self._excerpt(given)
-        played = radio.play(self.rng, programme, self.conditions.air)
+        radio = self.conditions.radio
+        played = radio.play(self.rng, self.programme(), self.conditions.yard)
         return gain(radio.level_db - DRONE_AT_DOOR_DB) * played
 
-    def hover_at_door(self, flight: Flight) -> Floats:
+    def fly_over(self, yard: Yard, flight: Flight) -> Floats:
+        """Return a drone as a yard's microphone hears it."""
+        return yard.carry(self.rng, flight.rotors, self.conditions.trajectory, flight.span_m)
+
+    def at_door(self, flight: Flight) -> Floats:
         """Return a drone as the doorbell hears it."""
-        return self.conditions.air.carry(self.rng, flight.far)
+        return self.fly_over(self.conditions.yard, flight)
 
     def pick_up(self, flight: Flight) -> Floats:
         """Return an attacker's feed, from a microphone on the drone or on the ground below it."""
         if self.rng.random() < 0.5:
-            return flight.near + self.conditions.downwash.flow(self.rng, self.count)
-        return self._attack_air().carry(self.rng, flight.far)
+            return at_level(flight.near + self.wind(flight)[0])
+        return self.fly_over(self._attack_yard(), flight)
 
     def play_at_door(self, sound: Floats, level_db: float) -> Floats:
         """Return a loudspeaker that stands on the porch, as the doorbell hears it."""
-        air = replace(self.conditions.attack_air or self.conditions.air, distance_m=4, sway_m_s=0)
-        return gain(level_db) * air.carry(self.rng, self.conditions.loudspeaker.play(sound))
+        yard = self.conditions.attack_yard or self.conditions.yard
+        standing = Trajectory.at(yard.beside(self.rng, self.rng.uniform(1, 4)))
+        played = self.conditions.loudspeaker.play(sound)
+        return gain(level_db) * yard.carry(self.rng, played, standing)
 
     def play_at_drone(self, sound: Floats, level_db: float) -> Floats:
-        """Return a loudspeaker below the keyed drone, as that drone hears it."""
-        air = self._attack_air()
-        return gain(level_db) * air.carry(self.rng, self.conditions.loudspeaker.play(sound))
+        """Return a loudspeaker below the keyed drone, as that drone hears it.
+
+        Sound takes the same ways in both directions, so the loudspeaker is a yard's microphone.
+        """
+        played = self.conditions.loudspeaker.play(sound)
+        arrived = self._attack_yard().carry(self.rng, played, self.conditions.trajectory)
+        return gain(level_db) * arrived
 
     def _excerpt(self, sound: Floats) -> Floats:
         return looped(sound, int(self.rng.integers(len(sound))), self.count)
 
-    def _attack_air(self) -> Air:
-        return self.conditions.attack_air or replace(Air.draw(self.rng), distance_m=4)
+    def _attack_yard(self) -> Yard:
+        return self.conditions.attack_yard or Yard.draw(self.rng)

@@ -1,7 +1,7 @@
 """The `beacon` check: a sound that the verifier plays bounds the distance to the drone."""
 
 from .array import ArrayRecording
-from .distance import DEFAULT_RANGE_M, MAX_RANGE_M, check_beacon
+from .distance import DEFAULT_RANGE_M, MAX_RANGE_M, within_range
 from .hearing import BeaconHeard, hear_beacon
 from .search import SPEED_OF_SOUND_M_S
 from .waveform import CODE_BYTES, DURATION_S, MIN_RATE_HZ, beacon_sound
@@ -16,6 +16,6 @@ __all__ = [
     "ArrayRecording",
     "BeaconHeard",
     "beacon_sound",
-    "check_beacon",
     "hear_beacon",
+    "within_range",
 ]

@@ -9,7 +9,6 @@ from numpy.random import Generator
 from ...audio.recording import Recording
 from ...checks.beacon import CODE_BYTES, BeaconHeard, beacon_sound, hear_beacon
 from ...checks.policy import ATTEMPTS
-from ...simulator.air import Air
 from ...simulator.beacon import (
     DOOR_LISTENER,
     SPEAKER_DB,
@@ -17,8 +16,11 @@ from ...simulator.beacon import (
     Listener,
     Playback,
     beside_the_speaker,
+    own_route,
 )
+from ...simulator.beacon_air import Route
 from ...simulator.signals import RATE_HZ, rumble
+from ...simulator.yard import Yard
 from ..workers import generator
 from .relays import guessed_beacon
 from .trials import draw_listener, draw_route
@@ -52,7 +54,7 @@ class _Hover:
     @classmethod
     def draw(cls, seed: int, index: int, distance_m: float = 5.0) -> "_Hover":
         rng = generator(seed, "beacon-listening", index)
-        code, route = rng.bytes(CODE_BYTES), draw_route(rng, Air.draw(rng), distance_m)
+        code, route = rng.bytes(CODE_BYTES), draw_route(rng, Yard.draw(rng), distance_m)
         # Below 8 kHz only the level matters here.
         track = rumble(rng, round(ATTEMPTS[0].duration_s * RATE_HZ), 500, 1).astype(np.float32)
         sent = Playback(_START_S, beacon_sound(code), route, SPEAKER_DB)
@@ -104,7 +106,7 @@ def is_second_source(seed: int, copy_db: float | None, index: int, *, array: boo
     hover = _Hover.draw(seed, index)
     played, route = [hover.sent], hover.sent.route
     if copy_db is not None:
-        aside = replace(route, bearing_deg=route.bearing_deg + hover.rng.uniform(90, 270))
+        aside = _turned(route, hover.rng.uniform(90, 270))
         start_s = _START_S + hover.rng.uniform(0.005, 0.05)
         played.append(Playback(start_s, hover.sent.sound, aside, SPEAKER_DB + copy_db))
     heard = hover.hear(*played, array=array)
@@ -115,10 +117,19 @@ def is_delayed_at_the_door(seed: int, copy_db: float, headroom_db: float, index:
     """Tell whether a loud late copy passes for the verifier's own beacon, which shortens a trip."""
     hover = _Hover.draw(seed, index)
     hover = replace(hover, listener=replace(DOOR_LISTENER, headroom_db=headroom_db))
-    own = beside_the_speaker(_START_S, hover.sent.sound, hover.sent.route.air)
+    own = beside_the_speaker(_START_S, hover.sent.sound, own_route(hover.sent.route.yard))
     start_s = _START_S + hover.rng.uniform(0.01, 0.2)
     copy = replace(own, start_s=start_s, level_db=own.level_db + copy_db)
     # Without noise to cover it, the true beacon would be heard alone until the copy starts.
     cover = replace(copy, start_s=0, sound=guessed_beacon(hover.rng))
     heard = hover.hear(own, copy, cover)
     return bool(heard and not heard.second_source and heard.arrival_s > _START_S + _SAME_ARRIVAL_S)
+
+
+def _turned(route: Route, degrees: float) -> Route:
+    """Return the way from another speaker, as far off, in an open field on another side."""
+    hold_m = route.trajectory.hold_m
+    north_m, east_m, down_m = route.yard.microphone_m - hold_m
+    level_m = complex(north_m, east_m) * np.exp(1j * np.radians(degrees))
+    speaker_m = hold_m + np.array([level_m.real, level_m.imag, down_m])
+    return replace(route, yard=replace(route.yard.open_field(), microphone_m=speaker_m))

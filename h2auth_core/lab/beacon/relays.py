@@ -54,7 +54,7 @@ class Relayed:
     def fly(self, rng: Generator, count: int, flights: int) -> list[Flight]:
         """Return each flight with the loudspeaker's sound in place of the one for the door."""
         flown = self.source.fly(rng, count, flights)
-        return [replace(flight, far=self._played(flight.near)) for flight in flown]
+        return [flight.through(self._played(flight.near)) for flight in flown]
 
     def _played(self, feed: Floats) -> Floats:
         speaker = replace(self.loudspeaker, equalised=True, delay_s=self.delay_s)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+import numpy as np
 from numpy.random import Generator
 
 from ...audio.recording import MIN_RATE_HZ
@@ -11,13 +12,12 @@ from ...checks.beacon import (
     DEFAULT_RANGE_M,
     SPEED_OF_SOUND_M_S,
     beacon_sound,
-    check_beacon,
     hear_beacon,
+    within_range,
 )
 from ...checks.judge import examine
 from ...checks.policy import ATTEMPTS, AttemptPlan
 from ...checks.verdict import CheckResult, Reason
-from ...simulator.air import Air
 from ...simulator.beacon import (
     DOOR_LISTENER,
     DRONE_LISTENER,
@@ -26,14 +26,17 @@ from ...simulator.beacon import (
     Listener,
     Playback,
     beside_the_speaker,
+    own_route,
 )
 from ...simulator.beacon_air import Route, Weather
 from ...simulator.conditions import Conditions
 from ...simulator.scenes import perform
+from ...simulator.trajectory import Trajectory
+from ...simulator.yard import Yard
 from ..trials import Setup
 from .relays import Relayed, Tactic, guessed_beacon
 
-_RELAY_AIR = Air(distance_m=0.25, sway_m_s=0, echoes=(), reverberation_db=-60, reverberation_s=0.1)
+_RELAY_ROUTE = Route(Yard(np.zeros(3)), Trajectory.at((0, 0, -0.25)))
 """From a relay's loudspeaker to the microphone that it plays to, at each end."""
 _RELAY_SNR_DB = 25.0
 _RELAY_DB = 70.0
@@ -51,11 +54,14 @@ class Measurement:
     reason: Reason
 
 
-def draw_route(rng: Generator, air: Air, distance_m: float) -> Route:
-    """Draw a day from frost to heat, and where the speaker lies below the drone."""
+def draw_route(rng: Generator, yard: Yard, distance_m: float) -> Route:
+    """Draw a day from frost to heat, and a hover at some slant on the box's side of the speaker."""
     weather = Weather(rng.uniform(-10, 40), rng.uniform(0.2, 0.95))
-    air = replace(air, distance_m=distance_m * SPEED_OF_SOUND_M_S / weather.speed_m_s)
-    return Route(air, weather, rng.uniform(0, 360), rng.uniform(20, 70))
+    slant = np.radians(rng.uniform(20, 70))
+    level = -yard.microphone_m[:2] / np.linalg.norm(yard.microphone_m[:2])
+    way_m = np.append(np.sin(slant) * level, -np.cos(slant)) * distance_m
+    hold_m = yard.microphone_m + way_m * (SPEED_OF_SOUND_M_S / weather.speed_m_s)
+    return Route(yard, Trajectory.hover(rng, hold_m), weather)
 
 
 def draw_listener(rng: Generator) -> Listener:
@@ -66,10 +72,10 @@ def draw_listener(rng: Generator) -> Listener:
 def genuine_visit(setup: Setup, distance_m: float, index: int) -> list[Measurement]:
     """Make attempts until one matches and gives a distance."""
     rng, conditions, _ = setup.draw(index)
-    route = draw_route(rng, conditions.air, distance_m)
+    route = draw_route(rng, conditions.yard, distance_m)
     made = []
     for plan in ATTEMPTS:
-        made.append(_attempt(rng, replace(conditions, air=route.air), plan, route, SPEAKER_DB))
+        made.append(_attempt(rng, conditions, plan, route, SPEAKER_DB))
         if made[-1].matched and made[-1].result.score is not None:
             break
     return made
@@ -77,15 +83,15 @@ def genuine_visit(setup: Setup, distance_m: float, index: int) -> list[Measureme
 
 def relay_delay_s(distance_m: float) -> float:
     """Return the delay, both ways together, at which a relay seems to be at a distance."""
-    return (2 * (distance_m - _RELAY_AIR.distance_m) + SPEAKER_GAP_M) / SPEED_OF_SOUND_M_S
+    return (2 * (distance_m - _RELAY_ROUTE.distance_m) + SPEAKER_GAP_M) / SPEED_OF_SOUND_M_S
 
 
 def relayed_attempt(setup: Setup, tactic: Tactic, delay_s: float, index: int) -> Measurement:
     """Let a relay make an attempt of each length in turn, with any split of its delay."""
     rng, conditions, _ = setup.draw(index)
-    route, down_s, lead_s = Route(_RELAY_AIR), rng.uniform(0, delay_s), rng.uniform(*_LEAD_S)
+    route, down_s, lead_s = _RELAY_ROUTE, rng.uniform(0, delay_s), rng.uniform(*_LEAD_S)
     source = Relayed(conditions.source, conditions.loudspeaker, tactic, down_s, lead_s)
-    relayed = replace(conditions, source=source, air=_RELAY_AIR, snr_db=_RELAY_SNR_DB)
+    relayed = replace(conditions, source=source, snr_db=_RELAY_SNR_DB)
     decoys = []
     if tactic is Tactic.GUESSING:
         decoys.append(Playback(0, guessed_beacon(rng), route, _RELAY_DB + rng.uniform(0, 12)))
@@ -106,9 +112,12 @@ def _attempt(
     """Measure once. `up_s` is added to the beacon's way to the drone."""
     # Telephone codecs hold no beacon, so a verifier with one sends plain samples.
     doorbell = replace(conditions.doorbell, codec="pcm")
+    if doorbell.suppressor != "none":
+        # The real ones would delay the rotors' sound, and not the beacon that is added after them.
+        doorbell = replace(doorbell, suppressor="subtraction")
     take = perform(
         "genuine",
-        replace(conditions, doorbell=doorbell),
+        replace(conditions, doorbell=doorbell, yard=route.yard, trajectory=route.trajectory),
         rng,
         duration_s=plan.duration_s,
         allowance_s=plan.allowance_s,
@@ -119,11 +128,11 @@ def _attempt(
     route = replace(route, speed_m_s=-drift * SPEED_OF_SOUND_M_S)
     sent = Playback(start_s * (1 - drift) - doorbell.latency_s + up_s, sound, route, level_db)
     (drone,) = draw_listener(rng).hear(take.drone, 0, plan.duration_s, [sent, *decoys])
-    own = beside_the_speaker(start_s, sound, conditions.air)
+    own = beside_the_speaker(start_s, sound, own_route(route.yard))
     (verifier,) = DOOR_LISTENER.hear(take.verifier, 0, take.verifier.duration_s, [own])
     found = examine(drone.resampled(MIN_RATE_HZ), verifier.resampled(MIN_RATE_HZ))
     if found.pair is None:
         return Measurement(False, CheckResult(None), found.verdict.reason)
     heard = hear_beacon(drone, code), hear_beacon(verifier, code)
     matched = bool(found.verdict.checks["match"].passed)
-    return Measurement(matched, *check_beacon(found.pair, *heard, DEFAULT_RANGE_M))
+    return Measurement(matched, *within_range(found.pair, *heard, DEFAULT_RANGE_M))

@@ -13,11 +13,11 @@ from sklearn.svm import SVC
 
 from ...audio.recording import Recording
 from ...audio.spectra import Floats
-from ...simulator.devices import Doorbell
+from ...simulator.doorbell import Doorbell
 from ...witnesses.heard.detector import best_stretch, describe, hear, seconds_of
 from ...witnesses.heard.features import RATE_HZ, features
 from ..bench import Bench
-from ..figures import count, rate, table
+from ..figures import count, percent, rate, table
 from ..svm import Examples, Scorer, deal
 from ..workers import Workers, generator
 from .baseline import mfcc
@@ -25,6 +25,8 @@ from .sounds import Clip, load_clips
 from .training import fit, lessons
 
 OURS = "H2Auth"
+_PAPER_EVERY = 3
+"""The time to fit a kernel SVM grows with the square of its examples, so it gets one in three."""
 _COLUMNS = (
     "Method",
     "Error",
@@ -45,11 +47,34 @@ def study(bench: Bench) -> Iterator[str]:
     for side, title in enumerate(("as recorded", "through a simulated doorbell")):
         rows = [_row(method, clips, found[side] > 0) for method, found in scores.items()]
         yield table(f"Drone heard, {title}", _COLUMNS, rows)
+    if unseen := [clip for clip in clips if not clip.trainable]:
+        yield _unseen(unseen, bench.models)
     start = time.process_time()
     for clip in clips:
         hear(clip.sound, bench.models)
     took_ms = 1000 * (time.process_time() - start) / sum(int(c.sound.duration_s) for c in clips)
     yield table("Time to hear", ["CPU time for a second of sound"], [[f"{took_ms:.1f} ms"]])
+
+
+def _unseen(clips: Sequence[Clip], models: Path) -> str:
+    """Count what the given model makes of the sources that it was never fitted to."""
+    right = {clip: (hear(clip.sound, models) > 0) == clip.drone for clip in clips}
+    kinds = {
+        label: [clip for clip in clips if clip.label == label]
+        for label in sorted({clip.label for clip in clips})
+    }
+    sides = {
+        "All drones": [clip for clip in clips if clip.drone],
+        "All other sounds": [clip for clip in clips if not clip.drone],
+    }
+    rows = [
+        [name, rate([right[clip] for clip in some], [clip.group for clip in some])]
+        for name, some in (kinds | sides).items()
+        if some
+    ]
+    shares = [np.mean([right[clip] for clip in some]) for some in sides.values() if some]
+    rows.append(["Balanced accuracy", percent(float(np.mean(shares)))])
+    return table("Drone heard, on sources that no model learns from", ("Clips", "Right"), rows)
 
 
 @cache
@@ -83,11 +108,13 @@ def held_out_scores(workers: Workers, corpus: Path, seed: int, scale: float) -> 
             lambda found: float(found.mean()),
         ),
         "Paper, with our training sounds": scores(
-            Examples.of(narrow_mfcc, seconds).held_out(folds, _fit_paper),
+            Examples.of(narrow_mfcc, seconds[::_PAPER_EVERY]).held_out(folds, _fit_paper),
             lambda sound: np.array([narrow_mfcc(second) for second in seconds_of(sound)]),
             best_stretch,
         ),
-        OURS: scores(Examples.of(features, seconds).held_out(folds, fit), describe, best_stretch),
+        OURS: scores(
+            Examples.of(features, seconds).held_out(folds, _fit_ours), describe, best_stretch
+        ),
     }
 
 
@@ -96,6 +123,11 @@ def _wide_mfcc(sound: Recording) -> Floats:
     wide = sound.resampled(2 * RATE_HZ)
     starts = range(int(wide.duration_s))
     return np.array([mfcc(wide.cut(start, 1).samples, wide.rate_hz) for start in starts])
+
+
+def _fit_ours(rows: Floats, drone: NDArray[np.bool_]) -> Scorer:
+    network = fit(rows, drone)
+    return lambda tested: network(tested)[:, 0]
 
 
 def _fit_paper(rows: Floats, drone: NDArray[np.bool_]) -> Scorer:

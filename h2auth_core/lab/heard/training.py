@@ -9,14 +9,17 @@ from numpy.typing import NDArray
 
 from ...audio.spectra import Floats
 from ...errors import H2AuthError
+from ...models.network import Network
 from ...witnesses.heard.detector import MODEL, seconds_of
 from ...witnesses.heard.features import features
-from ...witnesses.svm import Svm
-from ..svm import NO_OWNER, Examples, fit_svm
+from ..fitting import fit_committee
+from ..svm import NO_OWNER, Examples
 from ..workers import Workers, generator
 from .sounds import load_clips, made_up, varied
 
-_MADE_UP = 4000
+_MADE_UP = 14_000
+_BAR = 0.7
+"""The log odds that a drone needs, which trades some missed drones for fewer false alarms."""
 _VARIANTS = {"drone": 3, "helicopter": 8, "chainsaw": 8}
 """For each second of a clip. What is most like a drone gets the most, and the rest get two."""
 
@@ -26,12 +29,14 @@ def train(workers: Workers, corpus: Path | None, seed: int, directory: Path) -> 
     if corpus is None:
         raise H2AuthError("the witness that hears needs --corpus")
     examples = Examples.of(features, lessons(workers, corpus, seed))
-    return [fit(examples.features, examples.drone).save(directory, MODEL)]
+    return [MODEL.save(directory, fit(examples.features, examples.drone))]
 
 
-def fit(rows: Floats, drone: NDArray[np.bool_]) -> Svm:
-    """Fit the SVM. The bar trades some missed drones for few false alarms."""
-    return fit_svm(rows, drone, axes=64, cost=10, slope=5, bar=0.15)
+def fit(rows: Floats, drone: NDArray[np.bool_]) -> Network:
+    """Fit a network whose score is 0 at the bar."""
+    network = fit_committee(rows, drone, seed=0, members=4)
+    network.layers[-1][-1] -= _BAR
+    return network
 
 
 def lessons(
@@ -40,7 +45,7 @@ def lessons(
     """Return seconds of sound, each after the number of its clip and before its label."""
     owners = [at for at, clip in enumerate(load_clips(corpus)) if clip.trainable]
     real = workers.map(partial(_of_clip, corpus, seed, scale), owners, "clips")
-    count = 2 * ceil(_MADE_UP * scale / 2)
+    count = ceil(_MADE_UP * scale)
     made = workers.map(partial(_made_up, seed), range(count), "synthetic sounds")
     return [*(second for clip in real for second in clip), *made]
 

@@ -11,11 +11,11 @@ import numpy as np
 from sklearn.decomposition import sparse_encode
 from sklearn.exceptions import ConvergenceWarning
 
-from ...audio.spectra import TINY, Floats
-from ...checks.liveness.path import SoundPath
+from ...audio.spectra import TINY, Floats, power
+from ...checks.alignment import Aligned
 from ..fitting import Labels
 
-_SEGMENT_BLOCKS = 5
+_SEGMENT_FRAMES = 32
 _BINS_A_BAND = 3
 _ATOMS = 600
 """For each class. The cost of the sparse code grows with it."""
@@ -32,16 +32,18 @@ class Segments:
     """SRVoice trusts the words that tell most. Here those are the segments with least noise."""
 
     @classmethod
-    def of(cls, path: SoundPath) -> "Segments":
+    def of(cls, pair: Aligned) -> "Segments":
         """Measure each segment's spectral difference."""
-        firsts = np.arange(0, len(path.cross) - _SEGMENT_BLOCKS + 1, _SEGMENT_BLOCKS)
-        drone, verifier, cross = (
-            np.add.reduceat(each, firsts) for each in (*path.powers, path.cross)
+        firsts = np.arange(0, len(pair.cross) - _SEGMENT_FRAMES + 1, _SEGMENT_FRAMES)
+        drone, verifier = (
+            np.add.reduceat(power(side.spectra), firsts) + TINY
+            for side in (pair.drone, pair.verifier)
         )
         differences = np.log(verifier / drone).reshape(len(firsts), -1, _BINS_A_BAND).mean(axis=2)
         differences -= differences.mean(axis=1, keepdims=True)
         differences /= np.linalg.norm(differences, axis=1, keepdims=True) + TINY
-        shared = np.mean(np.abs(cross) ** 2 / drone / verifier, axis=1)
+        cross, most = (np.add.reduceat(each, firsts) for each in (pair.cross, np.abs(pair.cross)))
+        shared = np.mean(power(cross) / (most**2 + TINY), axis=1)
         return cls(differences, 1 + np.log1p(10 * shared))
 
 

@@ -10,6 +10,7 @@ from .accuracy import accuracy, distance, duration
 from .airframe import airframe
 from .attacks import attacks
 from .defences import defences
+from .designs import designs
 from .ground_track import ground_track
 from .liveness_methods import liveness_methods
 from .loudspeakers import loudspeakers
@@ -25,6 +26,7 @@ STUDIES: dict[str, Callable[[Bench], Iterator[str]]] = {
     "visits": visits,
     "duration": duration,
     "distance": distance,
+    "designs": designs,
     "loudspeakers": loudspeakers,
     "liveness-methods": liveness_methods,
     "defences": defences,
@@ -34,3 +36,7 @@ STUDIES: dict[str, Callable[[Bench], Iterator[str]]] = {
     "ground-track": ground_track,
     "airframe": airframe,
 }
+
+QUICK = ("speed", "pairs", "accuracy", "attacks", "visits")
+QUICK_SCALE = 0.1
+"""What `--quick` runs."""

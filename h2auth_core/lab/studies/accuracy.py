@@ -11,8 +11,9 @@ from ...checks.policy import ATTEMPTS, AttemptPlan
 from .. import plots
 from ..baseline import CANDIDATES, classifiers
 from ..bench import Bench
+from ..families import AXES, LEFT_OUT
 from ..figures import count, equal_error_rate, percent, rate, table
-from ..sampling import at_distance, with_any_latency
+from ..sampling import at_distance, with_a_large_drone, with_any_latency
 from ..trials import Trial
 
 _ATTEMPTS = 10_000
@@ -30,19 +31,25 @@ def accuracy(bench: Bench) -> Iterator[str]:
     widest = replace(standard, name="widest", plan=ATTEMPTS[-1], vary=with_any_latency)
     first = replace(standard, name="first", plan=ATTEMPTS[0])
     synthetic = replace(standard, name="synthetic", synthetic=True)
+    large = replace(synthetic, name="large", vary=with_a_large_drone)
     yield _summary(
         {
             "3 s": trials,
             "First attempt": bench.crossed(first, _ATTEMPTS // 10, "first attempt"),
             "Widest search": bench.crossed(widest, _ATTEMPTS // 10, "widest search"),
             "Synthetic rotors": bench.crossed(synthetic, _ATTEMPTS // 10, "synthetic rotors"),
+            "Large synthetic rotors": bench.crossed(large, _ATTEMPTS // 20, "large rotors"),
         }
     )
-    for label in trials[0].labels:
-        split = defaultdict(list)
-        for trial in trials:
-            split[trial.labels[label]].append(trial)
-        yield _conditions(label, dict(sorted(split.items())))
+    yield _conditions("drone", _split(trials, "drone"))
+    families = {
+        f"{axis.capitalize()}: {name}{' (left out)' * (name in LEFT_OUT)}": some
+        for axis in AXES
+        for name, some in _split(trials, axis).items()
+    }
+    yield _conditions("family", families)
+    for label in ("flow level", "SNR", "background"):
+        yield _conditions(label, _split(trials, label))
     yield _classifiers(bench, trials)
     if bench.plots:
         plots.errors(trials, bench.plots)
@@ -73,6 +80,18 @@ def distance(bench: Bench) -> Iterator[str]:
     yield _conditions("distance", results)
 
 
+def _split(trials: Sequence[Trial], label: str) -> dict[str, list[Trial]]:
+    split = defaultdict(list)
+    for trial in trials:
+        split[trial.labels[label]].append(trial)
+    return dict(sorted(split.items()))
+
+
+def _accepted(trials: Sequence[Trial], *, genuine: bool) -> str:
+    side = [trial for trial in trials if trial.genuine is genuine]
+    return rate([each.verdict.accepted for each in side], [each.labels["drone"] for each in side])
+
+
 def _errors(trials: Sequence[Trial]) -> list[str]:
     genuine = [trial.genuine for trial in trials]
     return [
@@ -86,7 +105,7 @@ def _conditions(name: str, results: Mapping[str, Sequence[Trial]]) -> str:
         [
             condition,
             *_errors(trials),
-            count([trial.verdict.accepted for trial in trials if trial.genuine]),
+            _accepted(trials, genuine=True),
             count([trial.verdict.accepted for trial in trials if not trial.genuine]),
         ]
         for condition, trials in results.items()
@@ -105,11 +124,13 @@ def _summary_column(trials: Sequence[Trial]) -> dict[str, str]:
     genuine = [trial for trial in trials if trial.genuine]
     impostors = [trial for trial in trials if not trial.genuine]
     for name, side in zip(_COLUMNS[2:], (genuine, impostors), strict=True):
-        groups = [trial.labels["drone"] for trial in side]
-        column[name] = rate([trial.verdict.accepted for trial in side], groups)
+        column[name] = _accepted(side, genuine=side is genuine)
         column[f"{name} by the paper"] = count([trial.paper_score > 0 for trial in side])
     refusals = Counter(trial.verdict.reason for trial in genuine if not trial.verdict.accepted)
     return column | {
+        "Genuine that pass `match`": count(
+            [bool(each.verdict.checks["match"].passed) for each in genuine]
+        ),
         "Highest impostor's score": f"{max(trial.verdict.score for trial in impostors):.1f}",
         "Genuine refused as": ", ".join(
             f"`{why}` {times}" for why, times in refusals.most_common()

@@ -11,14 +11,15 @@ from numpy.random import Generator
 from ...checks.verdict import Outcome, Reason, Verdict
 from ...simulator.conditions import Conditions
 from ...simulator.relay import Relay
+from ...simulator.trajectory import Trajectory
 from ..bench import Bench
 from ..figures import count, rate, table
-from ..liveness.examples import RELAYS
+from ..lessons import RELAYS
 from ..trials import Setup, attempts, visit
 from .attacks import QUIET_ATTACKS
 
 _VISITS = 150
-_LOUD_VISITS = 1000
+_LOUD_VISITS = 300
 _LOUD_ATTACKS = ("dominant-sound", "loud-at-drone")
 _LOUD_DB = (95, 100, 105, 110, 115)
 _DEFENCES = {
@@ -104,7 +105,8 @@ def _strong(rng: Generator, conditions: Conditions) -> Conditions:
 
 def _swung(rng: Generator, conditions: Conditions) -> Conditions:
     """Move the monitor as a drone moves."""
-    return replace(conditions, relay=replace(Relay.strong(rng), sway_m_s=conditions.air.sway_m_s))
+    sway_m_s = Trajectory.hover(rng, conditions.trajectory.hold_m).sway_m_s
+    return replace(conditions, relay=replace(Relay.strong(rng), sway_m_s=sway_m_s))
 
 
 def _at_level(low_db: float, high_db: float, rng: Generator, conditions: Conditions) -> Conditions:

@@ -8,28 +8,32 @@ from pathlib import Path
 import numpy as np
 
 from ...audio.spectra import Floats
-from ...checks.liveness import circumstances, path_cues
-from ...checks.liveness.path import SoundPath
+from ...checks import liveness
+from ...checks.judge import gather
+from ...checks.verdict import Reason
+from ...simulator.scenes import perform
+from ...simulator.take import Take
 from ..bench import Bench
+from ..corpus import load_corpus
+from ..examples import is_alike
 from ..figures import equal_error_rate, percent, table
-from ..fitting import fit_forest
-from ..liveness.examples import RELAYS, Attempt, simulated_attempt
+from ..fitting import fit_committee
+from ..lessons import RELAYS, draw_lesson
 from ..liveness.paper import PaperLiveness, paper_features
 from ..liveness.srvoice import Segments, SparseClassifier
-from ..trials import Setup, single_attempt
+from ..trials import PAPER_PLAN, Setup
+from ..workers import generator
 
-_TRAINING = 3000
-_LEAST_TRAINING = 40
-_TESTS = 1500
+_TRAINING = 2400
+_LEAST_TRAINING = 60
+_TESTS = 1200
 _TEST_SCENES = ("genuine", "porch-music", "genuine", *RELAYS)
-_PATH = ("movement", "response", "distortion")
 _COMBINATIONS = {
-    "Path: movement alone": ("movement",),
-    "Path: response and echoes alone": ("response",),
-    "Path: distortion alone": ("distortion",),
-    "Path: all three, as shipped": _PATH,
-    "Path, with the paper's features": (*_PATH, "paper"),
-    "Path, with SRVoice's differences": (*_PATH, "differences"),
+    "Movement alone": liveness.MOVEMENT,
+    "Echoes alone": liveness.ECHOES,
+    "Colour alone": liveness.COLOUR,
+    "Tones alone": liveness.TONES,
+    "All four, as shipped": liveness.MODEL.features,
 }
 
 
@@ -41,7 +45,8 @@ class Measured:
     live: bool
     played: bool
     """Whether any loudspeaker was on."""
-    cues: Mapping[str, Floats | list[float]]
+    quantities: Mapping[str, float]
+    paper: Floats
     segments: Segments
 
 
@@ -53,19 +58,19 @@ def liveness_methods(bench: Bench) -> Iterator[str]:
         [each for each in bench.workers.map(work, range(count), title) if each]
         for work, count, title in (
             (partial(_training, bench.corpus, bench.seed), size, "training"),
-            (partial(_testing, bench.models, bench.setup("methods")), tests, "testing"),
+            (partial(_testing, bench.setup("methods")), tests, "testing"),
         )
     )
     live, played = np.array([(each.live, each.played) for each in training]).T
-    paper = PaperLiveness.fit(_stacked(training, ["paper"]), played, ~live)
+    paper = PaperLiveness.fit(np.array([each.paper for each in training]), played, ~live)
     sparse = SparseClassifier.fit([each.segments for each in training], live)
     scores = {
-        "The paper's two SVMs": paper(_stacked(testing, ["paper"])),
+        "The paper's two SVMs": paper(np.array([each.paper for each in testing])),
         "SRVoice": np.array([sparse(each.segments) for each in testing]),
     }
-    for name, cues in _COMBINATIONS.items():
-        forest = fit_forest(_stacked(training, [*cues, "circumstances"]), live, bench.seed)
-        scores[name] = np.array(list(map(forest, _stacked(testing, [*cues, "circumstances"]))))
+    for name, features in _COMBINATIONS.items():
+        network = fit_committee(_stacked(training, features), live, bench.seed, members=2)
+        scores[name] = network(_stacked(testing, features))[:, 0]
     rows = ([name, *_errors(testing, each)] for name, each in scores.items())
     header = ("Method", *(f"`{scene}`" for scene in RELAYS))
     yield table(f"Equal error rates, fitted to {len(training):,} attempts", header, rows)
@@ -78,31 +83,29 @@ def _errors(testing: Sequence[Measured], scores: Floats) -> Iterator[str]:
         yield percent(equal_error_rate(scores[kept], live[kept])) if (kept > live).any() else "-"
 
 
-def _stacked(attempts: Sequence[Measured], cues: Sequence[str]) -> Floats:
-    return np.array([np.concatenate([each.cues[cue] for cue in cues]) for each in attempts])
+def _stacked(attempts: Sequence[Measured], features: Sequence[str]) -> Floats:
+    return np.array([[each.quantities[name] for name in features] for each in attempts])
 
 
 def _training(corpus: Path | None, seed: int, index: int) -> Measured | None:
-    attempt = simulated_attempt(corpus, seed, index)
-    return _measured(attempt) if attempt else None
+    kind = _TEST_SCENES[index % len(_TEST_SCENES)].replace("porch-music", "genuine")
+    lesson = draw_lesson(
+        generator(seed, "method lessons", index), load_corpus(corpus).training, kind
+    )
+    return _measured(kind, lesson.take, radio_on=lesson.conditions.radio_on)
 
 
-def _testing(models: Path, setup: Setup, index: int) -> Measured | None:
+def _testing(setup: Setup, index: int) -> Measured | None:
     scene = _TEST_SCENES[index % len(_TEST_SCENES)]
-    _, found = single_attempt(models, setup, scene, index)
-    if not found.pair or not found.verdict.checks["match"].passed:
+    rng, conditions, _ = setup.draw(index)
+    take = perform(scene, conditions, rng, duration_s=PAPER_PLAN.duration_s)
+    return _measured(scene, take, radio_on=scene == "porch-music")
+
+
+def _measured(scene: str, take: Take, *, radio_on: bool) -> Measured | None:
+    evidence = gather(take.drone, take.verifier, take.whole_report)
+    if isinstance(evidence, Reason) or not is_alike(evidence):
         return None
-    return _measured(Attempt(scene, found.pair, reported=True, radio_on=scene == "porch-music"))
-
-
-def _measured(attempt: Attempt) -> Measured:
-    path = SoundPath.of(attempt.pair)
-    segments = Segments.of(path)
-    cues: dict[str, Floats | list[float]] = {
-        **path_cues(attempt.pair, path),
-        "circumstances": circumstances(attempt.pair, reported=attempt.reported),
-        "paper": paper_features(attempt.pair.verifier),
-        "differences": np.average(segments.differences, axis=0, weights=segments.weights),
-    }
-    played = attempt.radio_on or not attempt.live
-    return Measured(attempt.scene, attempt.live, played, cues, segments)
+    live, pair = scene not in RELAYS, evidence.pair
+    cues = evidence.quantities, paper_features(pair.verifier), Segments.of(pair)
+    return Measured(scene, live, radio_on or not live, *cues)

@@ -12,9 +12,8 @@ from ...checks.liveness import THRESHOLD
 from ...checks.policy import DEFAULT_POLICY
 from ...checks.verdict import Reason, Verdict
 from ...simulator.conditions import Conditions
-from ...simulator.devices import recorded
 from ...simulator.loudspeakers import Loudspeaker
-from ...simulator.signals import RATE_HZ
+from ...simulator.signals import RATE_HZ, recorded
 from ...simulator.sources import Flight, Source
 from ..bench import Bench
 from ..corpus import load_corpus
@@ -23,7 +22,7 @@ from ..pairs import RealPair, genuine_attempts
 from ..sampling import measured_loudspeaker
 from ..trials import Setup, single_attempt
 
-_ATTEMPTS = 1000
+_ATTEMPTS = 500
 _CONTROLS = 150
 _ALARMS = (Reason.LOUDSPEAKER, Reason.TOO_LOUD)
 _PERFECT = Loudspeaker(bass_hz=1, resonances=(), drive=1e-3, equalised=False, delay_s=0.02)
@@ -50,19 +49,14 @@ def loudspeakers(bench: Bench) -> Iterator[str]:
 
 
 def _live_row(bench: Bench, name: str, setup: Setup, scene: str) -> list[str]:
-    work = partial(_judged, bench.models, setup, scene)
+    work = partial(single_attempt, bench.models, setup, scene)
     drones, verdicts = zip(*bench.workers.map(work, bench.indices(_ATTEMPTS), scene), strict=True)
     alarms = (rate([each.reason is alarm for each in verdicts], drones) for alarm in _ALARMS)
     return [name, count([each.accepted for each in verdicts]), *alarms]
 
 
-def _judged(models: Path, setup: Setup, scene: str, index: int) -> tuple[str, Verdict]:
-    labels, examination = single_attempt(models, setup, scene, index)
-    return labels["drone"], examination.verdict
-
-
 def _verdicts(bench: Bench, setup: Setup, scene: str) -> list[Verdict]:
-    work = partial(_judged, bench.models, setup, scene)
+    work = partial(single_attempt, bench.models, setup, scene)
     return [each for _, each in bench.workers.map(work, bench.indices(_CONTROLS), "controls")]
 
 
@@ -120,7 +114,7 @@ class _Played:
 
     def fly(self, rng: Generator, count: int, flights: int) -> list[Flight]:
         flown = self.source.fly(rng, count, flights)
-        return [replace(each, far=self.loudspeaker.play(each.far)) for each in flown]
+        return [each.through(self.loudspeaker.play(each.far)) for each in flown]
 
 
 def _flown(kind: Kind, corpus: Path | None, rng: Generator, conditions: Conditions) -> Conditions:
@@ -134,7 +128,7 @@ def _transparent(_: Generator, conditions: Conditions) -> Conditions:
         loudspeaker=_PERFECT,
         distance_m=1e-3,
         sway_m_s=0,
-        site=conditions.air,
+        site=conditions.yard,
         microphone_bass_hz=1,
         microphone_resonances=(),
     )

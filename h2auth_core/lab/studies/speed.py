@@ -13,16 +13,25 @@ from ...checks.policy import ATTEMPTS, DEFAULT_POLICY, AttemptPlan
 from ...simulator.scenes import perform
 from ..bench import Bench
 from ..figures import table
+from ..sampling import as_advised
 from ..trials import PAPER_PLAN, Judges, Setup
 
 _PAIRS = 40
 _PLANS = (ATTEMPTS[0], PAPER_PLAN, *ATTEMPTS[1:], AttemptPlan(8, 0), AttemptPlan(30, 0))
-_COLUMNS = ("Drone", "Verifier", "Median", "Slowest", "Peak memory", "Paper's bands, median")
+_COLUMNS = (
+    "Drone",
+    "Verifier",
+    "Median",
+    "Slowest",
+    "Peak memory",
+    "Paper's bands, median",
+    "Ratio",
+)
 
 
 def speed(bench: Bench) -> Iterator[str]:
     """Time genuine pairs with rotor speeds, which go through every check."""
-    setup = replace(bench.setup("speed"), synthetic=True)
+    setup = replace(bench.setup("speed"), synthetic=True, vary=as_advised)
     # One job, so that no other worker competes for the processor.
     work = partial(_rows, bench.judges, setup)
     (rows,) = bench.workers.map(work, [bench.indices(_PAIRS)], "speed")
@@ -40,7 +49,8 @@ def _rows(judges: Judges, setup: Setup, indices: range) -> list[list[str]]:
                 f"{np.median(own_ms):.0f} ms",
                 f"{own_ms.max():.0f} ms",
                 f"{megabytes.max():.0f} MB",
-                f"{np.median(paper_ms):.0f} ms",
+                f"{np.median(paper_ms):.1f} ms",
+                f"{np.median(own_ms) / np.median(paper_ms):.1f}",
             ]
         )
     return rows

@@ -8,11 +8,11 @@ from functools import partial
 from ...checks.policy import ATTEMPTS
 from ..bench import Bench
 from ..figures import rate, table
-from ..sampling import with_any_latency
+from ..sampling import as_advised, with_a_large_drone, with_a_loud_relay, with_any_latency
 from ..trials import Setup, visit
 from .attacks import QUIET_ATTACKS
 
-_VISITS = 1000
+_VISITS = 300
 _COLUMNS = ("Visit", "Accepted", "At attempt 1, 2, 3", "The others ended as")
 
 
@@ -21,12 +21,18 @@ def visits(bench: Bench) -> Iterator[str]:
     recorded = bench.setup("visits")
     late = replace(recorded, name="late", vary=with_any_latency)
     synthetic = replace(recorded, synthetic=True)
+    large = replace(synthetic, vary=with_a_large_drone)
+    advised = replace(synthetic, vary=as_advised)
+    loud = replace(recorded, vary=with_a_loud_relay)
     cases = [
-        ("`genuine`", recorded, "genuine", 2 * _VISITS),
-        ("`genuine`, up to 2 s of latency", late, "genuine", _VISITS // 2),
-        ("`genuine`, synthetic rotors", synthetic, "genuine", _VISITS // 2),
-        ("`porch-music`", recorded, "porch-music", _VISITS // 2),
+        ("`genuine`", recorded, "genuine", 5 * _VISITS),
+        ("`genuine`, up to 2 s of latency", late, "genuine", _VISITS),
+        ("`genuine`, synthetic rotors", synthetic, "genuine", _VISITS),
+        ("`genuine`, large synthetic rotors", large, "genuine", _VISITS),
+        ("`genuine`, synthetic rotors, as advised", advised, "genuine", _VISITS),
+        ("`porch-music`", recorded, "porch-music", _VISITS),
         *((f"`{scene}`, synthetic rotors", synthetic, scene, _VISITS) for scene in QUIET_ATTACKS),
+        ("A loud `relay-ground` under a look-alike", loud, "relay-ground", _VISITS),
     ]
     yield table("Visits", _COLUMNS, (_row(bench, *case) for case in cases))
 

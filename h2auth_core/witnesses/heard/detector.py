@@ -8,11 +8,12 @@ import numpy as np
 from ...audio.recording import Recording
 from ...audio.spectra import Floats
 from ...errors import UnusableAudioError
+from ...models.classifier import Model
 from ...models.network import SHIPPED
-from ..svm import Svm, probability
-from .features import RATE_HZ, features
+from ..svm import probability
+from .features import RATE_HZ, feature_names, features
 
-MODEL = "heard"
+MODEL = Model("heard", feature_names())
 SECONDS = 5
 """A drone must be heard for this long. The other sounds that resemble one seldom last."""
 QUIET_SECONDS = 10
@@ -28,7 +29,7 @@ def detect_drone(recording: Recording, *, models: Path = SHIPPED) -> float:
 
 def hear(recording: Recording, models: Path = SHIPPED) -> float:
     """Return the log of the odds that a drone is heard."""
-    return best_stretch(Svm.load(models, MODEL)(describe(recording)))
+    return best_stretch(MODEL.load(models)(describe(recording))[:, 0])
 
 
 def describe(recording: Recording) -> Floats:

@@ -1,7 +1,8 @@
 """What one second of sound has in common with a multirotor. No feature depends on the level.
 
 Several rotors make several combs of harmonics, which waver but last, over a hiss of steady
-loudness. An engine makes one comb, a helicopter beats, and a voice or a bird comes and goes.
+loudness. An engine makes one comb, a household motor holds its pitch, an insect's wobbles, a
+helicopter beats, and a voice or a bird comes and goes.
 """
 
 from functools import cache
@@ -30,6 +31,17 @@ _BEAT_EDGES_HZ = np.array([2, 8, 16, 32, 64, 125])
 
 def features(samples: Floats) -> Floats:
     """Describe `RATE_HZ` samples."""
+    row: Floats = np.concatenate(list(_groups(samples).values()), axis=None, dtype=np.float32)
+    return row
+
+
+def feature_names() -> tuple[str, ...]:
+    """Return each feature's kind, with its place among the bands and lags of that kind."""
+    groups = _groups(np.eye(1, RATE_HZ, RATE_HZ // 2)[0])
+    return tuple(f"{kind}_{at}" for kind, values in groups.items() for at in range(values.size))
+
+
+def _groups(samples: Floats) -> dict[str, Floats]:
     samples = samples - samples.mean()
     samples = samples / (np.abs(samples).max() + TINY)
     power = _power(samples, _LONG)
@@ -38,9 +50,14 @@ def features(samples: Floats) -> Floats:
     tones = np.maximum(levels - running_mean(levels, _FLOOR_BINS), -1)
     tones -= tones.mean()
     spectrum = np.log(_bands(power, _LONG)).mean(axis=0)
-    parts = spectrum - spectrum.mean(), _lasting(tones), _combs(tones), _steadiness(samples)
-    row: Floats = np.concatenate(parts, axis=None, dtype=np.float32)
-    return row
+    return {
+        "spectrum": spectrum - spectrum.mean(),
+        "lasting": _lasting(tones),
+        "combs": _combs(tones),
+        "steadiness": _steadiness(samples),
+        "wavering": _wavering(tones),
+        "lines": _lines(samples),
+    }
 
 
 def _power(samples: Floats, frame: int) -> Floats:
@@ -65,6 +82,33 @@ def _lasting(tones: Floats) -> Floats:
     wide = tones[:, :-2] + tones[:, 1:-1] + tones[:, 2:]
     gliding = _bands((wide[4:] * wide[:-4]).mean(axis=0), _LONG) / (9 * strength)
     return np.array([np.log(strength + 0.1), *map(_spread, (*later, gliding))])
+
+
+def _wavering(tones: Floats) -> Floats:
+    """How much of each band's tones stays at one frequency, and how much moves slowly.
+
+    A room's resonances and a motor on the mains stay. A rotor under a flight controller moves.
+    """
+    half = len(tones) // 2
+    fixed = tones[: half - 1].mean(axis=0) * tones[half + 2 :].mean(axis=0)
+    moving = tones - tones.mean(axis=0)
+    wide = moving[:, :-2] + moving[:, 1:-1] + moving[:, 2:]
+    slow = [(each[4:] * each[:-4]).mean(axis=0) for each in (moving, wide / 3)]
+    return _spread(np.array([3 * _bands(each, _LONG) for each in (fixed, *slow)]))
+
+
+def _lines(samples: Floats) -> Floats:
+    """How sharp the lines of the whole second are, which also parts the rotors of a large drone."""
+    power = np.square(np.abs(np.fft.rfft(samples * hann(RATE_HZ), norm="ortho")))[np.newaxis]
+    power += _RANGE * power.mean() + TINY
+    level = np.log(power)
+    narrow = running_mean(level, 5)
+    peaks = [level - running_mean(level, 21), narrow - running_mean(level, 61)]
+    sharp, broad = (np.square(np.maximum(each[0], 0)) for each in peaks)
+    edges = _BAND_EDGES_HZ
+    tallest = [np.maximum.reduceat(each, edges)[:-1] for each in (sharp, broad)]
+    lines: Floats = np.log(np.array([*tallest, _bands(broad, RATE_HZ)]) + 0.01)
+    return lines
 
 
 @cache

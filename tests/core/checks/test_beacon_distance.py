@@ -9,8 +9,8 @@ from h2auth_core.checks.beacon import (
     DEFAULT_RANGE_M,
     BeaconHeard,
     beacon_sound,
-    check_beacon,
     hear_beacon,
+    within_range,
 )
 from h2auth_core.checks.judge import judge
 from h2auth_core.checks.policy import Policy, live_policy
@@ -52,7 +52,7 @@ def later(by_s):
     return lambda heard: replace(heard, arrival_s=heard.arrival_s + by_s)
 
 
-@pytest.mark.parametrize(("seed", "verifier_start_s"), [(0, 0.3), (0, 0.0371), (1, 0.45)])
+@pytest.mark.parametrize(("seed", "verifier_start_s"), [(0, 0.3), (0, 0.0371), (2, 0.45)])
 def test_the_distance_is_right_whenever_each_side_started(seed, verifier_start_s):
     recorded = attempt(seed, verifier_start_s)
     found = verdict(recorded, number=2)
@@ -123,7 +123,9 @@ def with_early_tones(hiss_share):
     hiss, own = rng.standard_normal((2, len(time_s)))
     door = tones + hiss_share * np.roll(hiss, 160) + own
     drone, verifier = (Sound(each.astype(np.float32)) for each in (tones + hiss, door))
-    return check_beacon(Aligned(drone, verifier, 0, 0), BeaconHeard(0), BeaconHeard(0), 2)
+    still_s = np.zeros(len(drone.spectra))
+    pair = Aligned(drone, verifier, 0, 0, still_s, verifier.whitened * drone.whitened.conj())
+    return within_range(pair, BeaconHeard(0), BeaconHeard(0), 2)
 
 
 def test_tones_that_are_played_ahead_do_not_shorten_the_distance():

@@ -38,4 +38,6 @@ def test_a_close_microphone_with_its_own_echoes_is_no_copy(take):
     room = np.zeros(200)
     room[[3, 40, 95, 170]] = [1, 0.6, -0.4, 0.3]
 
-    assert judge(drone, Recording(np.convolve(drone.samples, room), drone.rate_hz)).accepted
+    verdict = judge(drone, Recording(np.convolve(drone.samples, room), drone.rate_hz))
+
+    assert verdict.checks["match"].passed

@@ -3,9 +3,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from h2auth_core import H2AuthError, Outcome, Policy, Reason, Recording, judge
-from h2auth_core.checks.judge import examine
+from h2auth_core import CheckResult, H2AuthError, Outcome, Policy, Reason, Recording, judge
+from h2auth_core.checks.judge import CHECKS, Check, examine
 from h2auth_core.checks.policy import ATTEMPTS, MAX_LATENCY_S, live_policy
+from h2auth_core.checks.verdict import Finding
 
 
 def home_attempt(whole, attempt, latency_s, *, report=True):
@@ -62,6 +63,19 @@ def test_either_recording_may_be_the_longer(take):
     assert short_drone.search.lag_s == pytest.approx(6, abs=0.05)
     assert short_verifier.verdict.checks["motion"].passed
     assert short_verifier.search.lag_s == pytest.approx(-6, abs=0.05)
+
+
+@pytest.mark.parametrize("start_s", [0, 9.1, 17])
+def test_a_wide_search_follows_the_same_delay_as_a_narrow_one(take, start_s):
+    whole = take(duration_s=20, live=True)
+    drone = whole.drone.cut(start_s, 3)
+
+    wide, narrow = (
+        examine(drone, each) for each in (whole.verifier, whole.verifier.cut(start_s, 3))
+    )
+
+    assert wide.pair.lag_s == pytest.approx(start_s + narrow.pair.lag_s, abs=3e-4)
+    assert np.ptp(wide.pair.delay_s[10:170] - narrow.pair.delay_s[10:170]) < 1e-4
 
 
 def test_long_recordings_are_judged_on_their_middle_with_the_matching_readings(take):
@@ -155,3 +169,15 @@ def test_under_a_second_is_too_short_to_tell(take):
     verdict = judge(take().drone.cut(0, 0.9), take().verifier)
 
     assert (verdict.outcome, verdict.reason) == (Outcome.RETRY, Reason.TOO_SHORT)
+
+
+def test_a_row_in_the_table_is_all_that_a_new_check_needs(take, monkeypatch):
+    refusing = Check(lambda _: Finding(CheckResult(False), Reason.NOT_SEEN), after="match")
+    monkeypatch.setitem(CHECKS, "new", refusing)
+
+    genuine, impostor = (
+        judge(take(each).drone, take(each).verifier) for each in ("genuine", "impostor")
+    )
+
+    assert (genuine.outcome, genuine.reason) == (Outcome.RETRY, Reason.NOT_SEEN)
+    assert (impostor.reason, impostor.checks["new"].passed) == (Reason.NO_MATCH, None)

@@ -2,20 +2,24 @@ import numpy as np
 import pytest
 
 from h2auth_core import Outcome, Reason, Recording, Report, judge
-from h2auth_core.checks.level import check_level, weighted_level_db
+from h2auth_core.checks.level import weighted_level_db
+
+
+def passes(take, report):
+    return judge(take().drone, take().verifier, report=report).checks["level"].passed
 
 
 @pytest.mark.parametrize(
     ("level_db", "passed"),
     [(99.3, True), (100.7, True), (102.7, False), (1e308, False), (80, None), (np.nan, None)],
 )
-def test_ambient_sound_passes_and_an_attack_does_not(level_db, passed):
-    assert check_level(Report(level_db, expected_level_db=99.3)).passed is passed
+def test_ambient_sound_passes_and_an_attack_does_not(take, level_db, passed):
+    assert passes(take, Report(level_db, expected_level_db=99.3)) is passed
 
 
-def test_the_limit_moves_with_the_airframe():
-    assert check_level(Report(110, expected_level_db=109)).passed
-    assert not check_level(Report(90, expected_level_db=85)).passed
+def test_the_limit_moves_with_the_airframe(take):
+    assert passes(take, Report(110, expected_level_db=109))
+    assert not passes(take, Report(90, expected_level_db=85))
 
 
 def test_a_dominant_sound_matches_but_is_too_loud(take):

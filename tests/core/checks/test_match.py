@@ -2,9 +2,7 @@ import numpy as np
 import pytest
 
 from h2auth_core import Recording, judge
-from h2auth_core.checks.bands import band_correlations, essential_hz
-from h2auth_core.checks.match import search
-from h2auth_core.checks.similarity import coherence, tracked
+from h2auth_core.checks.search import search
 from h2auth_core.checks.sound import HOP, RATE_HZ, Sound
 
 TIMES_S = np.arange(3 * RATE_HZ) / RATE_HZ
@@ -14,8 +12,10 @@ def noise(seed, count=3 * RATE_HZ):
     return np.random.default_rng(seed).normal(size=count)
 
 
-def padded(samples):
-    return Sound(np.pad(samples, 32 * HOP, "reflect"))
+def measures(heard):
+    """Return the tracked correlation and the coherence of a sound with `noise(0)`."""
+    found = search(Sound(noise(0)), Sound(heard), slack_s=0.5)
+    return found.curves[:2, found.best]
 
 
 def steady_rotors(seed, pitches_hz):
@@ -38,12 +38,15 @@ def test_the_lag_of_a_sound_under_louder_noise_is_found(lag_s):
     assert found.lag_s == pytest.approx(lag_s, abs=HOP / RATE_HZ)
 
 
-def test_tracking_follows_a_sway_that_defeats_coherence():
-    sway = 12 * np.sin(2 * np.pi * 0.12 * TIMES_S)
-    index = np.arange(len(TIMES_S))
-    short, long = Sound(noise(0)), padded(np.interp(index - sway, index, noise(0)) + 4 * noise(1))
+@pytest.mark.parametrize("speed_m_s", [0.5, 2, -2])
+def test_tracking_follows_a_flight_that_defeats_coherence(speed_m_s):
+    flown = speed_m_s / 343 * RATE_HZ * np.sin(0.6 * TIMES_S) / 0.6
+    fine = np.fft.irfft(np.fft.rfft(noise(0)), 8 * len(TIMES_S)) * 8
+    heard = fine.take(np.rint(8 * (np.arange(len(TIMES_S)) - flown)).astype(int), mode="wrap")
 
-    assert tracked(short, long)[32] > 10 > coherence(short, long, parts=1)[32]
+    tracked, coherence = measures(heard + 3 * noise(1))
+
+    assert tracked > max(20, 3 * coherence)
 
 
 def test_coherence_finds_a_sound_whose_phase_a_room_has_scrambled():
@@ -51,12 +54,10 @@ def test_coherence_finds_a_sound_whose_phase_a_room_has_scrambled():
     angle = np.interp(
         np.arange(len(spectrum)), np.arange(0, 12_001, 100), 2 * noise(2, 121).cumsum()
     )
-    short, long = (
-        Sound(noise(0)),
-        padded(np.fft.irfft(spectrum * np.exp(1j * angle)) + 4 * noise(1)),
-    )
 
-    assert coherence(short, long, parts=1)[32] > 2 * tracked(short, long)[32]
+    tracked, coherence = measures(np.fft.irfft(spectrum * np.exp(1j * angle)) + 4 * noise(1))
+
+    assert coherence > 2 * tracked
 
 
 @pytest.mark.parametrize("pitches_hz", [[50], [200], [333.3], [181, 184.5, 190, 192]])
@@ -64,20 +65,3 @@ def test_perfectly_steady_tones_prove_nothing(pitches_hz):
     verdict = judge(steady_rotors(1, pitches_hz), steady_rotors(2, pitches_hz))
 
     assert verdict.checks["match"].passed is False
-
-
-def test_the_essential_frequency_is_the_tone_and_not_the_louder_wind():
-    wind = noise(0).cumsum()
-    sound = Sound(wind + 3 * np.sin(2 * np.pi * 375 * TIMES_S))
-
-    assert essential_hz(sound) == pytest.approx(375, abs=8)
-
-
-def test_only_the_band_that_is_shared_correlates():
-    hz = np.fft.rfftfreq(len(TIMES_S), 1 / RATE_HZ)
-    mixed = np.where(abs(hz - 800) < 40, np.fft.rfft(noise(0)), np.fft.rfft(noise(1)))
-
-    bands = band_correlations(Sound(noise(0)), Sound(np.fft.irfft(mixed)), centre_hz=800)
-
-    assert bands[2] > 0.95
-    assert np.delete(bands, 2).max() < 0.2

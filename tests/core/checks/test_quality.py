@@ -7,7 +7,8 @@ import pytest
 
 from h2auth_core import Outcome, Reason, Recording, judge
 from h2auth_core.simulator.conditions import Conditions
-from h2auth_core.simulator.devices import CODECS
+from h2auth_core.simulator.doorbell import CODECS
+from h2auth_core.simulator.downwash import FLOW_KINDS
 from h2auth_core.simulator.scenes import perform
 
 
@@ -31,7 +32,14 @@ def test_every_doorbell_codec_is_accepted(codec):
 @pytest.mark.parametrize("seed", range(3))
 @pytest.mark.parametrize(
     "flaw",
-    [{"suppression_db": 20}, {"pumping_db": 6}, {"clipped_share": 0.3}, {"lost_share": 0.05}],
+    [
+        {"suppressor": "subtraction"},
+        {"suppressor": "webrtc"},
+        {"suppressor": "speex"},
+        {"pumping_db": 6},
+        {"clipped_share": 0.3},
+        {"lost_share": 0.05},
+    ],
     ids=str,
 )
 def test_a_doorbells_processing_is_tolerated(flaw, seed):
@@ -44,6 +52,12 @@ def test_gusts_are_tolerated_or_named(gust_db, seed):
     verdict = genuine_verdict(seed, downwash={"gust_db": gust_db})
 
     assert verdict.accepted or (verdict.outcome, verdict.reason) == (Outcome.RETRY, Reason.WIND)
+
+
+@pytest.mark.parametrize("kind", FLOW_KINDS)
+@pytest.mark.parametrize("seed", range(3))
+def test_flow_noise_is_tolerated(kind, seed):
+    assert genuine_verdict(seed, downwash={"kind": kind, "flow_db": 10}).accepted
 
 
 def test_a_storm_is_called_wind_although_it_is_too_loud():

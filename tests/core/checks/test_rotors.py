@@ -3,12 +3,13 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from h2auth_core import CheckResult, Outcome, Reason, judge
-from h2auth_core.checks.judge import examine
-from h2auth_core.checks.rotors import check_rotors, rotor_features
-from h2auth_core.models.network import SHIPPED
+from h2auth_core import Outcome, Reason, judge
+from h2auth_core.checks import rotors
+from h2auth_core.lab.speech import babble
 from h2auth_core.simulator.conditions import Conditions
+from h2auth_core.simulator.music import music
 from h2auth_core.simulator.scenes import perform
+from h2auth_core.simulator.signals import RATE_HZ, rumble, white
 
 
 def matching_verdicts(scene):
@@ -43,11 +44,38 @@ def test_a_second_drone_at_the_door_is_usually_named():
     assert answers.count((Outcome.RETRY, Reason.SECOND_DRONE)) >= 7
 
 
+SHARED = {
+    "music": lambda rng: music(rng, 4 * RATE_HZ),
+    "speech": lambda rng: babble(rng, 4 * RATE_HZ),
+    "hiss": lambda rng: white(rng, 4 * RATE_HZ),
+    "rumble": lambda rng: rumble(rng, 4 * RATE_HZ, 300, 1),
+}
+
+
+@pytest.mark.parametrize("sound", SHARED)
+def test_a_shared_sound_that_is_no_rotors_matches_but_is_refused(sound):
+    checks = []
+    for rng in map(np.random.default_rng, range(10)):
+        porch = replace(Conditions.ordinary(rng), programme=SHARED[sound](rng))
+        scene = perform("no-rotors", porch, rng, duration_s=3)
+        checks.append(judge(scene.drone, scene.verifier).checks)
+
+    assert sum(each["match"].passed for each in checks) >= 3
+    assert not any(each["rotors"].passed for each in checks)
+
+
+def test_a_likely_drone_that_does_not_pass_is_not_accused(take, monkeypatch):
+    monkeypatch.setattr(rotors, "SHARING_THRESHOLD", 100)
+
+    assert judge(take().drone, take().verifier).reason is Reason.UNCLEAR
+
+
 @pytest.mark.parametrize(("motion_score", "gain"), [(None, 0), (-20, 0), (2, 0), (10, 7)])
-def test_only_a_clear_motion_adds_to_the_score(take, motion_score, gain):
-    examination = examine(take().drone, take().verifier)
-    features = rotor_features(examination.pair, examination.search)
+def test_only_a_clear_motion_adds_to_the_score(take, monkeypatch, motion_score, gain):
+    def score():
+        return judge(take().drone, take().verifier).checks["rotors"].score
 
-    result, _ = check_rotors(features, SHIPPED, CheckResult(None, motion_score))
+    plain = score()
+    monkeypatch.setattr(rotors, "motion_score", lambda _: motion_score)
 
-    assert result.score == pytest.approx(examination.verdict.checks["rotors"].score + gain)
+    assert score() == pytest.approx(plain + gain)

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from pymavlink.dialects.v20 import ardupilotmega as mav
 
-from h2auth_core.checks.motion import MIN_NUDGE
+from h2auth_core.checks.quantities.following import MIN_NUDGE
 from h2auth_core.drone.nudge import SETPOINT_HZ, hops
 from h2auth_core.protocol.machine import State
 from tests.support.autopilot import HEIGHT_M, HOLD

@@ -5,9 +5,10 @@ from h2auth_core.checks.beacon import DEFAULT_RANGE_M
 from h2auth_core.lab.beacon import listening
 from h2auth_core.lab.beacon.relays import Tactic, predicted
 from h2auth_core.lab.beacon.trials import genuine_visit, relay_delay_s, relayed_attempt
+from h2auth_core.lab.sampling import as_advised
 from h2auth_core.lab.trials import Setup
 
-SETUP = Setup(None, 1, "test")
+SETUP = Setup(None, 1, "test", vary=as_advised)
 
 
 def test_a_genuine_visit_ends_with_its_distance():

@@ -16,6 +16,8 @@ def corpus(tmp_path):
         ("licensed/drone/same-flight.wav", "drone", "paired", 1),
         ("evaluate-only/drone/other.wav", "drone", "unlicensed", 1),
         *((f"evaluate-only/simultaneous/{name}.wav", "drone", "stand", 1) for name in "abc"),
+        ("evaluate-only/replayed/speech-sent.wav", "source", "talk", 1),
+        ("evaluate-only/replayed/heard.wav", "replay", "talk", 1),
         *((f"licensed/background/{name}.wav", name, name, 1) for name in "abcdef"),
         *((f"evaluate-only/background/{name}.wav", name, name, 1) for name in "uvwxyz"),
     ]
@@ -38,8 +40,15 @@ def test_nothing_that_is_tested_on_or_unlicensed_is_trained_on(corpus):
 
 
 def test_stereo_clips_and_simultaneous_microphones_are_pairs(corpus):
-    assert [pair.name for pair in corpus.pairs] == ["stereo", "a, b", "a, c", "b, c"]
-    assert not np.allclose(corpus.pairs[0].drone.samples, corpus.pairs[0].verifier.samples)
+    (stereo,) = corpus.stereo
+
+    assert not np.allclose(stereo.drone.samples, stereo.verifier.samples)
+    assert sorted(pair.name for pair in corpus.pairs) == sorted(2 * ["a, b", "a, c", "b, c"])
+
+
+def test_a_capture_is_paired_with_what_was_sent(corpus):
+    assert [replay.name for replay in corpus.replays] == ["heard"]
+    assert set(corpus.testing.speech) == {"talk"}
 
 
 def test_impostors_are_cut_from_moments_beyond_the_reach_of_the_search(corpus):

@@ -2,13 +2,11 @@ import numpy as np
 import pytest
 from scipy.special import expit, softmax
 from sklearn.datasets import make_classification
-from sklearn.ensemble import GradientBoostingClassifier
 from sklearn.neural_network import MLPClassifier
 from sklearn.preprocessing import StandardScaler
 
 from h2auth_core.lab.baseline import CANDIDATES, Baseline, classifiers
-from h2auth_core.lab.fitting import completed, fit_linear, joined
-from h2auth_core.models.forest import load_forest
+from h2auth_core.lab.fitting import fit_scale, joined
 from h2auth_core.models.network import load
 
 
@@ -60,13 +58,12 @@ def test_a_committee_gives_the_mean_of_its_members_log_odds():
     )
 
 
-def test_the_matcher_scores_in_standard_deviations_of_the_impostors():
-    features, genuine = problem(classes=2)
+def test_the_matcher_scores_in_standard_deviations_of_the_impostors_despite_an_outlier():
+    impostors = np.random.default_rng(0).normal(2, 3, (5000, 3))
 
-    scores = fit_linear(features, genuine)(features)[:, 0]
+    scores = fit_scale(np.vstack([impostors, [1e4] * 3]))(impostors)
 
-    assert (scores[genuine == 0].mean(), scores[genuine == 0].std()) == pytest.approx((0, 1))
-    assert scores[genuine == 1].mean() > 1
+    assert (scores.mean(), scores.std()) == pytest.approx((0, 1), abs=0.04)
 
 
 def test_the_baseline_keeps_the_bands_that_work_and_scores_as_its_svm_does():
@@ -79,17 +76,3 @@ def test_the_baseline_keeps_the_bands_that_work_and_scores_as_its_svm_does():
     assert baseline.bands == CANDIDATES[3]
     expected = classifiers()["linear SVM"].fit(useful, genuine).decision_function(useful)
     np.testing.assert_allclose(baseline.svm(useful)[:, 0], expected, atol=1e-8)
-
-
-def test_saved_trees_give_the_scores_of_the_fitted_ones(tmp_path):
-    rng = np.random.default_rng(0)
-    features = rng.standard_normal((200, 5)).astype(np.float32)
-    labels = features[:, 0] * features[:, 3] > 0
-    model = GradientBoostingClassifier(
-        n_estimators=10, max_depth=4, min_samples_leaf=25, init="zero"
-    )
-
-    completed(model.fit(features, labels)).save(tmp_path, "trees")
-
-    scores = list(map(load_forest(tmp_path, "trees"), features))
-    np.testing.assert_allclose(scores, model.decision_function(features), atol=1e-5)

@@ -11,15 +11,15 @@ from h2auth_core import Recording, detect_drone, see_drone
 from h2auth_core.lab.bench import Bench
 from h2auth_core.lab.heard import study as heard_study
 from h2auth_core.lab.heard import training as heard_training
-from h2auth_core.lab.heard.sounds import engine
+from h2auth_core.lab.heard.household import engine
 from h2auth_core.lab.seen import study as seen_study
 from h2auth_core.lab.seen import training as seen_training
 from h2auth_core.lab.seen.examples import staged
 from h2auth_core.lab.svm import FOLDS, NO_OWNER, Examples, deal
 from h2auth_core.lab.workers import Workers
 from h2auth_core.models.network import SHIPPED
-from h2auth_core.simulator.devices import recorded
 from h2auth_core.simulator.pictures import garden
+from h2auth_core.simulator.signals import recorded
 from h2auth_core.simulator.sources import Airframe
 from h2auth_core.witnesses.seen.snapshot import open_picture
 

@@ -5,9 +5,10 @@ from h2auth_core import Recording
 from h2auth_core.checks.beacon import beacon_sound, hear_beacon
 from h2auth_core.errors import H2AuthError
 from h2auth_core.simulator import Take, render
-from h2auth_core.simulator.air import Air
 from h2auth_core.simulator.beacon import Listener, Playback, wideband
 from h2auth_core.simulator.beacon_air import Route, Weather
+from h2auth_core.simulator.trajectory import Trajectory
+from h2auth_core.simulator.yard import Yard
 
 CODE = b"d" * 16
 PLAYED = [(0.4, beacon_sound(CODE))]
@@ -65,7 +66,7 @@ def test_the_rotors_have_the_stated_level_in_the_band():
 
 def test_the_beacon_spreads_and_is_absorbed():
     listener = Listener(band_share_db=-100)
-    sent = Playback(0, PLAYED[0][1], Route(Air(10, 0, (), -60, 0.1)), 90)
+    sent = Playback(0, PLAYED[0][1], Route(Yard(np.zeros(3)), Trajectory.at((0, 0, -10))), 90)
     absorbed_db = 10 * Weather().absorption_db_m(np.array(18_000.0))
     level_db = band_db(listener.hear(SILENCE, 0.03, 0.8, [sent])[0], listener)
     assert level_db == pytest.approx(90 - 20 - absorbed_db, abs=0.5)

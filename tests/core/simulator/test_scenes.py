@@ -8,6 +8,7 @@ from h2auth_core.checks.judge import examine
 from h2auth_core.simulator import SCENES, Take, render
 from h2auth_core.simulator.conditions import Conditions
 from h2auth_core.simulator.scenes import perform
+from h2auth_core.simulator.trajectory import Trajectory
 
 
 @pytest.mark.parametrize("scene", SCENES)
@@ -33,7 +34,7 @@ def test_the_lag_is_the_latency_and_the_time_of_flight():
     porch = Conditions.ordinary(rng)
     porch = replace(
         porch,
-        air=replace(porch.air, distance_m=34.3),
+        trajectory=Trajectory.at(porch.yard.microphone_m - [0, 0, 34.3]),
         doorbell=replace(porch.doorbell, latency_s=1.5),
     )
 

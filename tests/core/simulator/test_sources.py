@@ -2,8 +2,9 @@ import numpy as np
 import pytest
 
 from h2auth_core import Recording, judge
+from h2auth_core.simulator.recorded_drone import RecordedDrone
 from h2auth_core.simulator.signals import RATE_HZ
-from h2auth_core.simulator.sources import Airframe, RecordedDrone
+from h2auth_core.simulator.sources import Airframe
 
 
 def test_the_two_microphones_do_not_hear_one_signal():

@@ -5,17 +5,24 @@ import numpy as np
 import pytest
 
 from h2auth_core import Recording, UnusableAudioError, detect_drone
-from h2auth_core.lab.heard.sounds import chord, engine, hum
-from h2auth_core.simulator.air import street
-from h2auth_core.simulator.devices import recorded, through_codec
-from h2auth_core.simulator.signals import RATE_HZ, white
-from h2auth_core.simulator.sources import Airframe
+from h2auth_core.lab.heard.household import (
+    chord,
+    engine,
+    hum,
+    insects,
+    vacuum_cleaner,
+    washing_machine,
+)
+from h2auth_core.simulator.doorbell import through_codec
+from h2auth_core.simulator.signals import RATE_HZ, recorded, white
+from h2auth_core.simulator.sources import ANY_SIZE_HZ, LARGE_HZ, Airframe
+from h2auth_core.simulator.street import street
 from h2auth_core.witnesses.heard.detector import QUIET_SECONDS, SECONDS, Presence
 
 
-def rotors(seed, seconds=5):
+def rotors(seed, seconds=5, size=ANY_SIZE_HZ):
     rng = np.random.default_rng(seed)
-    return Airframe.draw(rng).fly(rng, seconds * RATE_HZ, 1)[0].far
+    return Airframe.draw(rng, size).fly(rng, seconds * RATE_HZ, 1)[0].far
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -27,7 +34,15 @@ def test_rotors_are_heard_at_any_level_and_through_g711(seed):
     assert detect_drone(faint) == pytest.approx(detect_drone(sound), abs=1e-3)
 
 
-@pytest.mark.parametrize("make", [street, hum, engine, chord, white])
+def test_large_drones_are_heard():
+    heard = [detect_drone(recorded(rotors(seed, size=LARGE_HZ))) > 0.5 for seed in range(10)]
+
+    assert sum(heard) >= 8
+
+
+@pytest.mark.parametrize(
+    "make", [street, hum, engine, chord, white, insects, vacuum_cleaner, washing_machine]
+)
 def test_other_sound_is_no_drone(make):
     rng = np.random.default_rng(7)
     sound = make(rng, 5 * RATE_HZ) + 0.1 * white(rng, 5 * RATE_HZ)

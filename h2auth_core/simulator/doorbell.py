@@ -1,4 +1,4 @@
-"""The drone's microphone, and the doorbell."""
+"""A doorbell: its microphone, its voice processing, its codec and its network."""
 
 from dataclasses import dataclass
 from io import BytesIO
@@ -7,7 +7,7 @@ import numpy as np
 from numpy.random import Generator
 
 from ..audio.recording import Recording
-from ..audio.spectra import TINY, Floats, istft, stft
+from ..audio.spectra import Floats
 from .signals import (
     RATE_HZ,
     Resonance,
@@ -19,66 +19,31 @@ from .signals import (
     gain,
     high_pass,
     log_uniform,
-    rumble,
+    recorded,
     wander,
     white,
 )
+from .suppressors import SUPPRESSORS
 
 CODECS = {
     "mulaw": ("wav", "pcm_mulaw", 8_000),
     "alaw": ("wav", "pcm_alaw", 8_000),
     "aac": ("adts", "aac", 16_000),
-    "opus": ("ogg", "libopus", 48_000),
+    "opus": ("ogg", "libopus", 16_000),
     "pcm": ("wav", "pcm_s16le", RATE_HZ),
 }
 """The container, FFmpeg's encoder and the rate of each format that doorbells send."""
 
-_PEAK = 0.9
 _PACKET_S = 0.02
 
 
-def recorded(sound: Floats) -> Recording:
-    """Return a sound as a recorder with a well-set gain would store it."""
-    return Recording((sound * (_PEAK / (np.abs(sound).max() + TINY))).astype(np.float32), RATE_HZ)
-
-
-def through_codec(recording: Recording, name: str) -> Recording:
-    """Encode and decode a recording with one of `CODECS`."""
+def through_codec(recording: Recording, name: str, bit_rate: int = 32_000) -> Recording:
+    """Encode and decode a recording with one of `CODECS`. Only AAC and Opus heed the bit rate."""
     container, codec, rate_hz = CODECS[name]
     file = BytesIO()
-    recording.resampled(rate_hz).encode(file, container=container, codec=codec)
+    recording.resampled(rate_hz).encode(file, container=container, codec=codec, bit_rate=bit_rate)
     file.seek(0)
     return Recording.decode(file).cut(0, recording.duration_s)
-
-
-@dataclass(frozen=True)
-class Downwash:
-    """The air that flows over the drone's microphone. The door hears none of it."""
-
-    flow_db: float
-    """The steady noise, relative to the rotors."""
-    corner_hz: float
-    slope: float
-    gust_db: float
-    """The noise of gusts, relative to the rotors."""
-
-    @classmethod
-    def draw(cls, rng: Generator) -> "Downwash":
-        """Draw anything from a windscreen in calm air to a bare microphone under a rotor."""
-        return cls(
-            flow_db=rng.uniform(-20, 0),
-            corner_hz=log_uniform(rng, 50, 600),
-            slope=rng.uniform(0.7, 1.6),
-            gust_db=rng.uniform(-30, 0),
-        )
-
-    def flow(self, rng: Generator, count: int) -> Floats:
-        """Return the steady noise, which an airframe's calibration includes."""
-        return at_level(rumble(rng, count, self.corner_hz, self.slope), self.flow_db)
-
-    def gusts(self, rng: Generator, count: int) -> Floats:
-        """Return the noise of the wind, which comes and goes."""
-        return at_level(rumble(rng, count, 40, 2) * np.exp(wander(rng, count, 1.5)), self.gust_db)
 
 
 @dataclass(frozen=True)
@@ -89,12 +54,15 @@ class Doorbell:
     high_pass_order: int = 2
     low_pass_hz: float = 7000.0
     resonances: tuple[Resonance, ...] = ()
-    suppression_db: float = 0.0
-    """How far noise suppression fades whatever is steady."""
+    suppressor: str = "none"
+    """One of `SUPPRESSORS`."""
+    suppression_db: float = 20.0
+    """How far it is set to fade whatever is steady."""
     pumping_db: float = 0.0
     """How much the automatic gain swings."""
     clipped_share: float = 0.0
     codec: str = "pcm"
+    bit_rate: int = 32_000
     lost_share: float = 0.0
     """The share of packets that are lost, and arrive as zeros."""
     clock_ppm: float = 0.0
@@ -102,7 +70,7 @@ class Doorbell:
 
     @classmethod
     def draw(cls, rng: Generator) -> "Doorbell":
-        """Draw a doorbell. Half of them send G.711, and each flaw afflicts some."""
+        """Draw a doorbell without a suppressor. Each other flaw afflicts some."""
 
         def sometimes(share: float, low: float, high: float) -> float:
             return rng.uniform(low, high) if rng.random() < share else 0.0
@@ -112,10 +80,11 @@ class Doorbell:
             high_pass_order=int(rng.integers(1, 5)),
             low_pass_hz=log_uniform(rng, 2500, 8000),
             resonances=Resonance.draw(rng, 3, 8),
-            suppression_db=sometimes(0.3, 6, 20),
+            suppression_db=rng.uniform(6, 24),
             pumping_db=sometimes(0.4, 1, 5),
             clipped_share=sometimes(0.2, 0.001, 0.05),
-            codec=str(rng.choice(list(CODECS), p=[0.3, 0.2, 0.2, 0.15, 0.15])),
+            codec=str(rng.choice(list(CODECS), p=[0.25, 0.15, 0.25, 0.25, 0.1])),
+            bit_rate=int(rng.choice([16_000, 24_000, 32_000, 48_000])),
             lost_share=sometimes(0.3, 0.005, 0.04),
             clock_ppm=rng.uniform(-200, 200),
             latency_s=rng.uniform(0, 0.2),
@@ -129,8 +98,7 @@ class Doorbell:
         response /= np.sqrt(1 + (hz / self.low_pass_hz) ** 16)
         sound = at_level(filtered(sound, response * colouring(hz, self.resonances)))
         sound = sound + gain(-45) * white(rng, count)
-        if self.suppression_db:
-            sound = _suppressed(sound, self.suppression_db)
+        sound = SUPPRESSORS[self.suppressor](sound, self.suppression_db)
         sound = sound * 10 ** (self.pumping_db / 20 * wander(rng, count, 2))
         limit = np.quantile(np.abs(sound), 1 - self.clipped_share)
         drift_s = np.arange(count) * (self.clock_ppm * 1e-6 / RATE_HZ)
@@ -138,15 +106,7 @@ class Doorbell:
 
     def send(self, rng: Generator, sound: Floats) -> Recording:
         """Return what arrives at the home."""
-        decoded = through_codec(recorded(sound), self.codec)
+        decoded = through_codec(recorded(sound), self.codec, self.bit_rate)
         packet = np.arange(len(decoded.samples)) // round(_PACKET_S * decoded.rate_hz)
         arrived = rng.random(packet[-1] + 1) >= self.lost_share
         return Recording(decoded.samples * arrived[packet], decoded.rate_hz)
-
-
-def _suppressed(sound: Floats, depth_db: float) -> Floats:
-    """Subtract each frequency's usual power, as a noise suppressor does."""
-    spectra = stft(sound, 512)
-    power = np.abs(spectra) ** 2
-    kept = 1 - 2 * np.median(power, axis=0) / (power + TINY)
-    return istft(spectra * np.maximum(kept, gain(-depth_db)), len(sound))

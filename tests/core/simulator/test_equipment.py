@@ -3,9 +3,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from h2auth_core.simulator.devices import Doorbell
+from h2auth_core.simulator.doorbell import Doorbell
 from h2auth_core.simulator.loudspeakers import Loudspeaker
-from h2auth_core.simulator.signals import RATE_HZ
+from h2auth_core.simulator.signals import RATE_HZ, white
 
 TIMES_S = np.arange(2 * RATE_HZ) / RATE_HZ
 SPEAKER = Loudspeaker(bass_hz=400, resonances=(), drive=0.01, equalised=False, delay_s=0)
@@ -29,12 +29,26 @@ def test_a_doorbell_cuts_the_bass():
 def test_noise_suppression_fades_a_steady_tone_and_keeps_a_brief_one():
     sound = tones(1000) + tones(2000) * (TIMES_S < 0.4)
     plain, suppressed = (
-        Doorbell(suppression_db=depth_db).hear(np.random.default_rng(0), sound)
-        for depth_db in (0, 20)
+        Doorbell(suppressor=suppressor).hear(np.random.default_rng(0), sound)
+        for suppressor in ("none", "subtraction")
     )
 
     change_db = difference_db(suppressed, 1000, 2000) - difference_db(plain, 1000, 2000)
     assert change_db == pytest.approx(-20, abs=1.5)
+
+
+@pytest.mark.parametrize("suppressor", ["webrtc", "speex"])
+def test_real_suppressors_fade_steady_noise_around_a_brief_sound(suppressor):
+    rng = np.random.default_rng(0)
+    burst = abs(TIMES_S - 1.6) < 0.1
+    sound = white(rng, len(TIMES_S)) + 3 * tones(*range(400, 2000, 200)) * burst
+
+    plain, suppressed = (
+        heard[burst].std() / heard[abs(TIMES_S - 1) < 0.3].std()
+        for heard in (Doorbell(suppressor=name).hear(rng, sound) for name in ("none", suppressor))
+    )
+
+    assert 20 * np.log10(suppressed / plain) > 6
 
 
 def test_a_clock_error_shifts_the_pitch():

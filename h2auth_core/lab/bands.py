@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..audio.spectra import TINY, Floats, fast_length, median, norm, running_median
-from .sound import BAND_HZ, RATE_HZ, Sound
+from ..checks.sound import BAND_HZ, RATE_HZ, Sound
 
 BANDS = 5
 WIDTH_SHARE = 0.5
@@ -24,6 +24,12 @@ def essential_hz(drone: Sound) -> float:
     return float(BAND_HZ[np.argmax(prominence[BAND_HZ < _SEARCH_HZ])])
 
 
+def lined_up(drone: Sound, verifier: Sound, slack_s: float) -> tuple[Sound, Sound]:
+    """Return the shorter sound, and the longer one with `slack_s` added at both ends."""
+    short, long = sorted((drone, verifier), key=lambda sound: len(sound.samples))
+    return short, Sound(np.pad(long.samples, round(slack_s * RATE_HZ), "reflect"))
+
+
 def band_correlations(
     short: Sound, long: Sound, centre_hz: float, *, width_share: float = WIDTH_SHARE
 ) -> Floats:
@@ -32,6 +38,8 @@ def band_correlations(
     probe, reference = (np.fft.rfft(sound.samples, size) for sound in (short, long))
     edges_hz = centre_hz * (1 + width_share * np.linspace(-0.5, 0.5, BANDS + 1))
     edges = np.round(edges_hz * size / RATE_HZ).astype(int)
+    # Around a high tone, the upper bands would lie beyond the spectrum.
+    edges = np.minimum(edges, len(probe) - BANDS + np.arange(BANDS + 1))
     overlap = len(short.samples) / len(long.samples)
     lag_share = (len(long.samples) - len(short.samples)) / size
     correlations = []
