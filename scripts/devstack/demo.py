@@ -3,6 +3,7 @@
 import argparse
 import asyncio
 import json
+import os
 import signal
 import sys
 import tempfile
@@ -10,11 +11,13 @@ from contextlib import AsyncExitStack
 from dataclasses import dataclass
 from pathlib import Path
 
+from h2auth_core.errors import H2AuthError
 from h2auth_core.simulator import SCENES
 
 from .dock import pair, running_dock
 from .home_assistant import OWNER
 from .processes import StackError
+from .scenes import longest_recording
 from .stack import Stack, Tell, running_home, running_stack
 
 _USUAL_SCENES = ["genuine", "impostor"]
@@ -47,7 +50,8 @@ class Row:
 async def visit(stack: Stack, scene: str, seed: int, tell: Tell) -> Row:
     """Expect a delivery, and send a drone that holds its key into a scene."""
     stack.box_moves.clear()
-    delivery = await stack.add_delivery(f"Parcel ({scene})", rotor_telemetry=True)
+    # No recording of a real drone comes with its rotor speeds.
+    delivery = await stack.add_delivery(f"Parcel ({scene})", rotor_telemetry=not stack.corpus)
     drone = await stack.fly(
         delivery["ticket"], scene, seed=seed, tell=lambda line: tell(f"  drone: {line}")
     )
@@ -71,9 +75,15 @@ async def _run(arguments: argparse.Namespace, folder: Path) -> None:
     for request in (signal.SIGTERM, signal.SIGHUP):
         asyncio.get_running_loop().add_signal_handler(request, this_task.cancel)
 
+    if arguments.corpus:
+        name, _ = longest_recording(arguments.corpus)
+        tell(
+            f"The drone is a real recording ({name}), and the doorbell suppresses noise with WebRTC"
+        )
     async with AsyncExitStack() as parts:
         start = running_home if arguments.dock else running_stack
         stack = await parts.enter_async_context(start(folder, tell))
+        stack.corpus = arguments.corpus
         if arguments.dock:
             tell("Starting `h2auth dock`")
             await pair(stack, await parts.enter_async_context(running_dock(stack)), tell)
@@ -117,6 +127,12 @@ def main() -> int:
         metavar="SCENE",
         help=f"any of {', '.join(SCENES)} (default: {' '.join(_USUAL_SCENES)})",
     )
+    parser.add_argument(
+        "--corpus",
+        metavar="DIR",
+        type=Path(os.environ.get("CALLED_FROM", "")).joinpath,
+        help="fly a recording of a real drone, listed in DIR/audio.csv",
+    )
     parser.add_argument("--dock", action="store_true", help="use a dock in place of the doorbell")
     parser.add_argument("--json", action="store_true", help="print only the results, as JSON")
     parser.add_argument("--keep", action="store_true", help="leave Home Assistant up until Ctrl-C")
@@ -125,7 +141,7 @@ def main() -> int:
     try:
         with tempfile.TemporaryDirectory(prefix="h2auth-demo-") as folder:
             asyncio.run(_run(arguments, Path(folder)))
-    except StackError as error:
+    except (StackError, H2AuthError) as error:
         print(f"The demo failed: {error}", file=sys.stderr)
         return 1
     except KeyboardInterrupt, asyncio.CancelledError:

@@ -12,7 +12,6 @@ from pathlib import Path
 from typing import Any
 
 from h2auth_core.protocol.ticket import Ticket
-from h2auth_core.simulator import render
 from h2auth_core.simulator.live import START_FILE
 from h2auth_core.visit.paho_transport import PahoTransport
 
@@ -21,9 +20,7 @@ from .broker import Broker
 from .doorbell import PASSWORD, USERNAME, Doorbell
 from .home_assistant import HomeAssistant
 from .processes import StackError, child_command, until
-
-SCENE_S = 45.0
-"""Long enough for a drone to start and make three attempts on a busy machine."""
+from .scenes import air_of
 
 CAMERA = "camera.doorbell"
 BOX = "lock.drop_box"
@@ -60,6 +57,8 @@ class Stack:
     """Each `UNLOCKED` and `LOCKED` that the box was sent."""
     finished: list[dict[str, Any]] = field(default_factory=list)
     """The data of each `finished` trigger."""
+    corpus: Path | None = None
+    """Where to find a real drone's sound for the scenes."""
 
     @property
     def air(self) -> Path:
@@ -86,7 +85,7 @@ class Stack:
     ) -> dict[str, Any]:
         """Fill the air with a scene, run `h2auth drone` in it, and return the drone's result."""
         folder = self.air
-        take = await asyncio.to_thread(render, scene, seed=seed, duration_s=SCENE_S, live=True)
+        take = await asyncio.to_thread(air_of, scene, seed, self.corpus)
         take.save(folder)
         (folder / "ticket.txt").write_text(ticket)
         start = time.time()

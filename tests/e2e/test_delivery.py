@@ -47,6 +47,24 @@ async def test_a_genuine_drone_is_accepted_by_both_and_the_blueprint_opens_and_c
     assert stack.box_moves == OPENED_AND_CLOSED
 
 
+async def test_a_recorded_drone_passes_a_doorbell_that_suppresses_noise_and_its_impostor_does_not(
+    stack, tmp_path, monkeypatch
+):
+    path = "evaluate-only/drone/flight.wav"
+    (tmp_path / path).parent.mkdir(parents=True)
+    with (tmp_path / path).open("wb") as file:
+        render("genuine", seed=3, duration_s=55, live=True).drone.encode(file)
+    (tmp_path / "audio.csv").write_text(f"path,label,group\n{path},drone,flight")
+    monkeypatch.setattr(stack, "corpus", tmp_path)
+
+    rows = [await visit(stack, scene, 0, print) for scene in ("genuine", "impostor")]
+
+    assert [(row.outcome == "accepted", row.box_opened) for row in rows] == [
+        (True,) * 2,
+        (False,) * 2,
+    ]
+
+
 async def test_an_impostor_with_the_key_leaves_the_box_shut_and_hears_no_porch(stack):
     ticket = await expect(stack)
     sent = await overhear(stack, ticket.topic_to(Role.DRONE))
