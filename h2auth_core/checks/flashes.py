@@ -12,8 +12,9 @@ from .sound import FRAME, HOP, Sound
 
 _STANDS_OUT = 1.7
 """A frame is a flash if it correlates this many times better than the pair's usual frame."""
-_CRACKLE = 1.5
-"""The power's mean square over its squared mean. Rotors stay below 1.25 on at least one side."""
+_CRACKLE = 2.0
+"""How much more the power swings over 2 ms than over 32 ms. Gusts, which are slow, reach 1.6."""
+_CLICK, _GUST = 16, 256
 
 
 def without_flashes(drone: Sound, pair: Aligned) -> Sound | None:
@@ -31,6 +32,8 @@ def without_flashes(drone: Sound, pair: Aligned) -> Sound | None:
 
 def is_crackle(sound: Sound) -> bool:
     """Tell whether a sound consists of clicks, so dense that no frame stands out as a flash."""
-    samples = sound.whitened_samples
-    powers = np.mean(samples[: len(samples) // HOP * HOP].reshape(-1, HOP) ** 2, axis=1)
-    return bool(np.mean(powers**2) > _CRACKLE * np.mean(powers) ** 2)
+    powers = np.square(sound.whitened_samples[: len(sound.samples) // _GUST * _GUST])
+    quick, slow = (
+        np.square(powers.reshape(-1, each).mean(axis=1)).mean() for each in (_CLICK, _GUST)
+    )
+    return bool(quick > _CRACKLE * slow)
