@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from ..audio.spectra import Floats
-from .files import read_arrays, write_arrays
+from .files import read_arrays
 
 SHIPPED = Path(__file__).parent
 
@@ -25,10 +25,6 @@ class Network:
         for index, layer in enumerate(self.layers):
             values = (np.maximum(values, 0) if index else values) @ layer[:-1] + layer[-1]
         return values
-
-    def save(self, folder: Path, name: str) -> Path:
-        """Write the numbers where `load` finds them, and return the file."""
-        return write_arrays(folder, name, (layer.astype(np.float32) for layer in self.layers))
 
 
 @cache

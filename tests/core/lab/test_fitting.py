@@ -7,7 +7,7 @@ from sklearn.preprocessing import StandardScaler
 
 from h2auth_core.lab.baseline import CANDIDATES, Baseline, classifiers
 from h2auth_core.lab.fitting import fit_scale, joined
-from h2auth_core.models.network import load
+from h2auth_core.models.classifier import Model
 
 
 def problem(classes):
@@ -38,10 +38,11 @@ def test_our_inference_equals_scikit_learns_after_saving(tmp_path):
     features, labels = problem(classes=3)
     scaler, (member,) = members(features, labels, 1)
 
-    joined(scaler, [member]).save(tmp_path, "model")
+    model = Model("model", tuple("abcdefgh"))
+    model.save(tmp_path, joined(scaler, [member]))
 
     np.testing.assert_allclose(
-        softmax(load(tmp_path, "model")(features), axis=1),
+        softmax(model.load(tmp_path)(features), axis=1),
         member.predict_proba(scaler.transform(features)),
         atol=1e-4,
     )

@@ -3,6 +3,7 @@ import pytest
 
 from h2auth_core import H2AuthError
 from h2auth_core.models.classifier import Model
+from h2auth_core.models.files import write_arrays
 from h2auth_core.models.network import Network
 
 DIFFERENCE = Network((np.array([[1.0], [-1], [0]]),))
@@ -24,7 +25,7 @@ def test_a_model_of_other_features_is_refused(tmp_path, features):
 
 
 def test_a_model_without_names_is_refused(tmp_path):
-    DIFFERENCE.save(tmp_path, "check")
+    write_arrays(tmp_path, "check", DIFFERENCE.layers)
 
     with pytest.raises(H2AuthError, match="h2auth train"):
         Model("check", ("speed", "bend"))(tmp_path, {"speed": 0, "bend": 0})
