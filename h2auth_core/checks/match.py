@@ -13,7 +13,7 @@ from .verdict import CheckResult, Finding, Reason
 
 MODEL = Model("match", ("tracked", "coherence", "coherence_in_parts"))
 THRESHOLD = 8.5
-"""Impostors' scores have a Gumbel tail, by which about 1 in 100,000 would reach this."""
+"""Three impostors of 10,000 reach this in the benchmark, and `rotors` refuses those."""
 MISMATCH = 4.0
 """Hardly any impostor scores above this. Between the two, the judge cannot tell."""
 
