@@ -38,8 +38,6 @@ def motion_score(evidence: Evidence) -> float | None:
     if (quantities := evidence.following) is None:
         return None
     score = float(MODEL(evidence.policy.models, quantities)[0])
-    return (
-        score
-        if quantities["door_lead_over_decoys"] >= MIN_DECOY_LEAD
-        else min(score, THRESHOLD - 1)
-    )
+    if quantities["door_lead_over_decoys"] < MIN_DECOY_LEAD:
+        return min(score, THRESHOLD - 1)
+    return score

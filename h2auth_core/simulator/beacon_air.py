@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.random import Generator
 
-from ..audio.spectra import Complexes, Floats
+from ..audio.spectra import Complexes, Floats, phasors
 from ..checks.beacon import SPEED_OF_SOUND_M_S
 from ..checks.beacon.waveform import CARRIER_HZ
 from .signals import RATE_HZ, delayed, gain, wander
@@ -123,7 +123,6 @@ class Route:
 
 def _late(envelope: Complexes, delay_s: Floats) -> Complexes:
     """Delay the envelope and its carrier, which makes the Doppler shift."""
-    angle = (-2 * np.pi * (CARRIER_HZ * delay_s % 1)).astype(np.float32)
     moved = delayed(envelope.real, delay_s) + 1j * delayed(envelope.imag, delay_s)
-    late: Complexes = moved * (np.cos(angle) + 1j * np.sin(angle))
+    late: Complexes = moved * phasors(-2 * np.pi * (CARRIER_HZ * delay_s % 1))
     return late

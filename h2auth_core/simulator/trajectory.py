@@ -11,7 +11,6 @@ from .signals import RATE_HZ, log_uniform, wander
 
 STEP = 160
 """A position is given once in this many samples. The way between two is straight."""
-MAX_SPEED_M_S = 2.0
 
 _SWAY_HZ = 0.5
 _SWAY_S = 0.55

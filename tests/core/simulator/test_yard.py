@@ -2,9 +2,10 @@ import numpy as np
 import pytest
 
 from h2auth_core.simulator.signals import RATE_HZ, white
-from h2auth_core.simulator.trajectory import FLIGHTS, MAX_SPEED_M_S, STEP, Trajectory, draw_hold
+from h2auth_core.simulator.trajectory import FLIGHTS, STEP, Trajectory, draw_hold
 from h2auth_core.simulator.yard import YARD_KINDS, Surface, Yard
 
+MAX_SPEED_M_S = 2.0
 MICROPHONE_M = np.array([0, 0, -1.5])
 
 
